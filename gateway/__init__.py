@@ -1,0 +1,1 @@
+"""Let remote AI agents drive a Mac without trusting them."""

@@ -1,0 +1,79 @@
+"""The vocabulary of access: tiers, and the agents that hold them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Literal
+
+from gateway.errors import OwnerError
+
+
+class Tier(StrEnum):
+    OBSERVE = "observe"
+    CONTROL = "control"
+    READ = "read"
+    WRITE = "write"
+    CAPTURE = "capture"
+    PROTECTED = "protected"
+    UNSAFE = "unsafe"
+    BLOCKED = "blocked"
+
+
+SCOPES = {
+    Tier.OBSERVE: "See the machine's state, with nothing personal in it",
+    Tier.CONTROL: "Make visible, reversible changes, such as moving windows and setting the volume",
+    Tier.READ: "Read your mail, messages, notes, calendar, tabs and files",
+    Tier.WRITE: "Add things, such as notes, reminders and drafts",
+    Tier.CAPTURE: "See your screen, your clipboard and the text of open pages",
+    Tier.PROTECTED: "Ask you to delete, overwrite, send or open a link",
+    Tier.UNSAFE: "Ask you to run code or press keys, which hands over the whole Mac",
+}
+"""The tiers that an agent can hold, in the owner's words. Nobody holds `blocked`."""
+
+
+def parse_scopes(names: Iterable[str]) -> frozenset[Tier]:
+    """Reads tiers as people type them: in any letter case, apart or joined by commas."""
+    words = [word for name in names for word in name.lower().replace(",", " ").split()]
+    if unknown := [word for word in words if word not in SCOPES]:
+        raise OwnerError(f"{unknown[0]!r} is not a tier that an agent can hold. Choose from: {', '.join(SCOPES)}.")
+    return frozenset(map(Tier, words))
+
+
+@dataclass(frozen=True, slots=True)
+class Grant:
+    """What the owner lets one agent do. A limit of None follows the settings."""
+
+    tiers: frozenset[Tier]
+    tools: frozenset[str] | None = None
+    """Names of tools, or of single actions as `tool.action`. None means every tool."""
+    expires_at: float | None = None
+    calls_per_minute: int | None = None
+    protected_per_minute: int | None = None
+    dry_run: bool = False
+    one_time_codes: bool = False
+    """Whether one-time codes in mail and messages are shown instead of masked."""
+
+    @property
+    def scopes(self) -> list[str]:
+        return [tier.value for tier in SCOPES if tier in self.tiers]
+
+
+@dataclass(frozen=True, slots=True)
+class Agent:
+    id: int
+    name: str
+    grant: Grant
+    status: Literal["active", "paused", "revoked"]
+    created_at: float
+
+    def standing(self, now: float) -> Literal["active", "paused", "revoked", "expired"]:
+        expired = self.grant.expires_at is not None and self.grant.expires_at <= now
+        return "expired" if expired and self.status != "revoked" else self.status
+
+
+@dataclass(frozen=True, slots=True)
+class Caller:
+    """An agent, and the token with which it made this request."""
+
+    agent: Agent
+    token_id: str
