@@ -33,6 +33,10 @@ class Call:
         """Sends one Apple event."""
         return await self._counted(self.mac.applescript.send(self.agent.id, event, deadline))
 
+    async def script(self, source: str, *, deadline: float = 60) -> dict[str, Any]:
+        """Runs AppleScript source, which only an `unsafe` action may do."""
+        return await self._counted(self.mac.applescript.script(self.agent.id, source, deadline))
+
     async def _counted(self, request: Awaitable[T]) -> T:
         answer = await request
         self.answers += 1

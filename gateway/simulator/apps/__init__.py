@@ -1,0 +1,1 @@
+"""One module an app, named after it (`system_events`), with a `Model` subclass called `Simulated`."""

@@ -1,0 +1,17 @@
+"""The child that drives a real app."""
+
+from functools import cache
+
+from gateway.workers.applescript import osascript
+from gateway.workers.applescript.serving import Backend, serve
+
+
+@cache
+def _backend() -> Backend:
+    from gateway.workers.applescript.backend import RealApps
+
+    return RealApps()
+
+
+if __name__ == "__main__":
+    serve(_backend, osascript.run)
