@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from gateway.errors import CallError, LostInFlight
+from gateway.workers.applescript.failures import unanswered
 from gateway.workers.applescript.serving import SENDING
 
 _MAX_REPLY = 256 * 2**20
@@ -56,7 +57,7 @@ class Child:
             self.kill()
             # It may have begun to send in the instant before it was killed.
             if sent or await self._replies.read(1):
-                raise LostInFlight("timeout", f"{self._app} did not answer in time.") from None
+                raise unanswered(self._app) from None
             message = f"{self._app} was not ready in time, so nothing was sent."
             raise CallError("timeout", message, "Try again.") from None
         except (asyncio.IncompleteReadError, ConnectionError):

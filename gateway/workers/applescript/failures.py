@@ -66,11 +66,15 @@ _MEANINGS: dict[int, _Meaning] = {
 }
 
 
+def unanswered(app: str) -> LostInFlight:
+    return LostInFlight("timeout", f"{app} did not answer in time. A dialog or permission prompt may be open.")
+
+
 def classify(app: str, number: int, text: str) -> CallError:
     if number == NOT_RUNNING:
         return NotRunning(app)
     if number == -1712:
-        return LostInFlight("timeout", f"{app} did not answer in time.")
+        return unanswered(app)
     if number == -609:
         return LostInFlight("unavailable", f"{app} quit or stopped answering.")
     code, message, hint = _MEANINGS.get(number, _OTHER)

@@ -1,6 +1,8 @@
 """The shipped backend, on the real appscript, with a stand-in for its compiled module."""
 
+import asyncio
 import struct
+import sys
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -8,9 +10,10 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from gateway.workers.applescript import Kind, Term, application, its
+from gateway.workers.applescript import AppleScript, Kind, Term, application, its
 from gateway.workers.applescript.failures import Refusal
 from gateway.workers.applescript.wire import decode, encode
+from tests.support import needs
 from tests.support.apple import ae
 from tests.support.apple.dictionaries import sdef
 
@@ -128,3 +131,22 @@ def test_an_app_that_is_not_installed_is_named_as_such(backend):
     with pytest.raises(Refusal) as caught:
         backend.running(application("Spotify", "com.spotify.client").app)
     assert caught.value.number == -10814
+
+
+def test_the_shipped_child_launches_an_app_and_answers(backend):
+    child = f"""
+import runpy, sys, time
+sys.path.insert(0, {str(needs.ROOT)!r})
+time.sleep = lambda seconds: None
+from tests.support.apple import ae, dictionaries
+ae.real_backend()
+ae.mac.sdefs["com.apple.Notes"] = dictionaries.sdef("Notes")
+ae.mac.reply = lambda event: ae.AEDesc(b"aevt", items={{b"----": event.items[b"----"]}})
+runpy.run_module("gateway.workers.applescript", run_name="__main__")
+"""
+
+    async def ask():
+        async with AppleScript([sys.executable, "-c", child]) as worker:
+            return [await worker.send(1, event, 30) for event in (NOTES.is_running(), NOTE.get(), NOTES.is_running())]
+
+    assert asyncio.run(ask()) == [False, NOTE, True]
