@@ -1,0 +1,131 @@
+"""Finding folders and notes, in a number of events that does not depend on how many there are."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from gateway import clock
+from gateway.errors import CallError
+from gateway.tools.call import Call
+from gateway.tools.lists import exactly_one, fold, pick
+from gateway.tools.notes.trash import Trash, trash_among
+from gateway.workers.applescript import Ref, application, its
+
+NOTES = application("Notes", "com.apple.Notes")
+
+
+@dataclass(frozen=True, slots=True)
+class Folder:
+    id: str
+    name: str
+    account: str
+    account_id: str
+    shared: bool
+    trash: Trash
+    note_ids: list[str]
+
+    @property
+    def ref(self) -> Ref:
+        return NOTES.every("folder").by_id(self.id)
+
+    @property
+    def path(self) -> str:
+        return f"{self.account}/{self.name}"
+
+
+@dataclass(frozen=True, slots=True)
+class Note:
+    id: str
+    title: str
+    text: str
+    """Empty for a locked note, even while the owner has it open."""
+    created: datetime
+    modified: datetime
+    locked: bool
+    shared: bool
+    folder: Folder
+
+    @property
+    def ref(self) -> Ref:
+        return NOTES.every("note").by_id(self.id)
+
+    def facts(self) -> dict[str, str]:
+        return {"Note": self.title, "In": self.folder.path, "Last changed": clock.iso(self.modified)}
+
+    def require_unlocked(self) -> None:
+        if self.locked:
+            raise CallError("permission_needed", "The note is locked.", "Only the owner can remove its lock, in Notes.")
+
+
+class Library:
+    """The folders, as they were when `load` read them."""
+
+    def __init__(self, call: Call, folders: list[Folder]) -> None:
+        self._call = call
+        self.folders = folders
+
+    @classmethod
+    async def load(cls, call: Call) -> "Library":
+        owned = its.every("folder").prop("id")
+        accounts = await call.send(NOTES.every("account").read("name", "default folder", folders=owned))
+        rows = await call.send(NOTES.every("folder").read("name", "shared", notes=its.every("note").prop("id")))
+        unclaimed = {row["id"]: row for row in rows}
+        folders = []
+        # A folder that no account claims still lists its notes, and counts as being in another account.
+        for account in [*accounts, {"id": "", "name": "Unknown", "default folder": None, "folders": list(unclaimed)}]:
+            own = {id: unclaimed.pop(id) for id in account["folders"] if id in unclaimed}
+            default = account["default folder"]
+            trash = trash_among({id: row["name"] for id, row in own.items()}, default and default.key)
+            folders += [
+                Folder(id, row["name"], account["name"], account["id"], row["shared"], trash[id], row["notes"])
+                for id, row in own.items()
+            ]
+        return cls(call, folders)
+
+    def folder(self, wanted: str) -> Folder:
+        """By id, name or `account/name`."""
+        qualified = any(fold(each.path) == fold(wanted) for each in self.folders)
+        return pick(
+            self._call, "folder", wanted, self.folders, lambda f: f.path if qualified else f.name, lambda f: f.id
+        )
+
+    async def default_folder(self) -> Folder:
+        account = await self._call.send(NOTES.get("default account"))
+        folder = account and await self._call.send(account.get("default folder"))
+        if folder is None:
+            raise CallError("unavailable", "Notes has no account.", "Ask the owner to open Notes and set one up.")
+        return self._known(folder)
+
+    def filed(self, folder: str | None) -> dict[str, Folder]:
+        """Each note's folder by the note's id: those in the named folder, or all that are not in the trash."""
+        chosen = [self.folder(folder)] if folder else [each for each in self.folders if each.trash != "yes"]
+        return {id: each for each in chosen for id in each.note_ids}
+
+    async def rows(self, folder: str | None, *properties: str) -> list[dict[str, Any]]:
+        """Those properties of the notes that `filed` gives, each with its `folder`."""
+        filed = self.filed(folder)
+        container = self.folder(folder).ref if folder else NOTES
+        rows = await self._call.send(container.every("note").read(*properties), deadline=60)
+        return [row | {"folder": filed[row["id"]]} for row in rows if row["id"] in filed]
+
+    async def note(self, title: str | None, id: str | None) -> Note:
+        """A title never means a note in the trash. Those are named by id."""
+        wanted = exactly_one(title=title, id=id)
+        if title is not None:
+            rows = await self.rows(None, "name")
+            wanted = pick(self._call, "note", title, rows, lambda row: row["name"] or "", lambda row: row["id"])["id"]
+        names = "id", "name", "plaintext", "creation date", "modification date", "password protected", "shared"
+        row = await self._call.send(NOTES.every("note").by_id(wanted).read(*names, "container"))
+        folder = self._known(row["container"])
+        locked = row["password protected"] is not False
+        text = "" if locked else row["plaintext"] or ""
+        shared = row["shared"] is not False or folder.shared
+        return Note(
+            row["id"], row["name"] or "", text, row["creation date"], row["modification date"], locked, shared, folder
+        )
+
+    def _known(self, folder: Ref | None) -> Folder:
+        for each in self.folders:
+            if folder and each.id == folder.key:
+                return each
+        raise CallError("conflict", "Notes named a folder that it does not list.", "It may be syncing. Try again.")
