@@ -16,6 +16,8 @@ from gateway.errors import OwnerError
 from gateway.home import state_folder
 
 PREFIX = "MAC_GATEWAY_"
+ICLOUD_DRIVE = "~/Library/Mobile Documents/com~apple~CloudDocs"
+FILE_ROOTS = ("~/Desktop", "~/Documents", "~/Downloads", "~/Pictures", "~/Movies", "~/Music", ICLOUD_DRIVE)
 
 
 def _split(value: object) -> object:
@@ -36,6 +38,13 @@ def _origin(url: str) -> str:
     port = "" if parts.port in (None, {"http": 80, "https": 443}[parts.scheme]) else f":{parts.port}"
     host = f"[{parts.hostname}]" if ":" in parts.hostname else parts.hostname.encode("idna").decode()
     return f"{parts.scheme}://{host}{port}"
+
+
+def _folders(typed: tuple[str, ...]) -> tuple[str, ...]:
+    folders = tuple(folder.strip() for folder in typed)
+    if not all(f"{folder}/".startswith(("~/", "/")) and folder and "\0" not in folder for folder in folders):
+        raise ValueError("each folder should start with ~/ or /")
+    return folders
 
 
 def _not_boolean(value: object) -> object:
@@ -77,6 +86,7 @@ class Settings(BaseSettings, Permissions):
     public_url: Origin | None = None
     enable_unsafe: bool = False
     permissions_file: Path | None = None
+    file_roots: Annotated[Listed, AfterValidator(_folders)] = FILE_ROOTS
     audit_days: Whole = Field(90, ge=1)
 
     @property

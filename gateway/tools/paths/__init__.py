@@ -1,0 +1,7 @@
+"""The one path guard. All of it touches the disk, so use it inside work given to `Databases.files`."""
+
+from gateway.tools.paths.guard import PathGuard
+from gateway.tools.paths.items import Destination, Item
+from gateway.tools.paths.names import DOCUMENTS, valid_name
+
+__all__ = ["DOCUMENTS", "Destination", "Item", "PathGuard", "valid_name"]
