@@ -72,7 +72,8 @@ class Library:
         unclaimed = {row["id"]: row for row in rows}
         folders = []
         # A folder that no account claims still lists its notes, and counts as being in another account.
-        for account in [*accounts, {"id": "", "name": "Unknown", "default folder": None, "folders": list(unclaimed)}]:
+        accounts.append({"id": "", "name": "Unknown", "default folder": None, "folders": list(unclaimed)})
+        for account in accounts:
             own = {id: unclaimed.pop(id) for id in account["folders"] if id in unclaimed}
             default = account["default folder"]
             trash = trash_among({id: row["name"] for id, row in own.items()}, default and default.key)
