@@ -1,0 +1,101 @@
+-- Windows are listed front to back. A record may have `min_size` and `grid` ({ w, h }), `fixed`, and `lag` in seconds.
+local sim = ...
+
+local Window, new = sim.class("hs.window")
+local window = { animationDuration = 0.2 }
+
+local SETTLING = 0.4
+local goals = {}
+
+local function record(self) return sim.find(sim.read("desktop").windows, "id", self.key) or {} end
+
+function Window:id() return self.key end
+
+function Window:title() return record(self).title or "" end
+
+function Window:isMinimized() return record(self).minimized == true end
+
+function Window:isFullScreen() return record(self).full_screen == true end
+
+function Window:application()
+  local pid = record(self).pid
+  return pid and sim.new("application", { key = pid })
+end
+
+-- During an animation this gives the goal, whether or not the app will accept it.
+function Window:frame()
+  return hs.geometry.copy(goals[self.key] or record(self).frame or { x = 0, y = 0, w = 0, h = 0 })
+end
+
+function Window:screen()
+  local frame, best, most = self:frame(), nil, -1
+  for _, screen in ipairs(hs.screen.allScreens()) do
+    local full = screen:fullFrame()
+    local across = math.min(frame.x + frame.w, full.x + full.w) - math.max(frame.x, full.x)
+    local down = math.min(frame.y + frame.h, full.y + full.h) - math.max(frame.y, full.y)
+    local area = math.max(0, across) * math.max(0, down)
+    if area > most then best, most = screen, area end
+  end
+  return best
+end
+
+local function apply(id, goal)
+  local target = sim.find(sim.edit("desktop").windows, "id", id)
+  if not target or target.fixed or target.full_screen then return end
+  local least, grid = target.min_size or { w = 1, h = 1 }, target.grid or { w = 1, h = 1 }
+  local w, h = math.max(goal.w - goal.w % grid.w, least.w), math.max(goal.h - goal.h % grid.h, least.h)
+  target.frame = { x = goal.x, y = goal.y, w = w, h = h }
+end
+
+function Window:setFrame(frame, duration)
+  local id, lag = self.key, record(self).lag
+  local goal = { x = math.floor(frame.x), y = math.floor(frame.y), w = math.floor(frame.w), h = math.floor(frame.h) }
+  goals[id] = nil
+  if (duration or window.animationDuration) > 0 then
+    goals[id] = goal
+    sim.after(SETTLING, function()
+      if goals[id] ~= goal then return end
+      goals[id] = nil
+      apply(id, goal)
+    end)
+  elseif lag then
+    sim.after(lag, function() apply(id, goal) end)
+  else
+    apply(id, goal)
+  end
+  return self
+end
+
+function window.allWindows()
+  local all = {}
+  for _, app in ipairs(hs.application.runningApplications()) do
+    for _, each in ipairs(app:allWindows()) do all[#all + 1] = each end
+  end
+  return all
+end
+
+function window.focusedWindow()
+  local desktop = sim.read("desktop")
+  if not desktop.permissions.accessibility or desktop.session.locked then return nil end
+  for _, each in ipairs(desktop.windows) do
+    local candidate = new({ key = each.id })
+    if not each.minimized and not candidate:application():isHidden() then return candidate end
+  end
+end
+
+-- Unless `exact`, the hint is a Lua pattern.
+function window.find(hint, exact)
+  local found = {}
+  for _, each in ipairs(window.allWindows()) do
+    local title = each:title()
+    if each:id() == hint or title == hint or type(hint) == "string" and not exact and title:lower():find(hint:lower())
+    then
+      found[#found + 1] = each
+    end
+  end
+  return table.unpack(found)
+end
+
+function window.get(hint) return (window.find(hint, true)) end
+
+return window
