@@ -1,11 +1,24 @@
 """The vocabulary of access: tiers, and the agents that hold them."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 from enum import StrEnum
 from typing import Literal
 
+from gateway import clock
 from gateway.errors import OwnerError
+
+_SPANS = {
+    1: "s sec second",
+    60: "m min minute",
+    3600: "h hr hour",
+    86400: "d day",
+    604800: "w week",
+    31536000: "y year",
+}
+_UNITS = {name: seconds for seconds, names in _SPANS.items() for name in names.split()}
 
 
 class Tier(StrEnum):
@@ -39,6 +52,26 @@ def parse_scopes(names: Iterable[str]) -> frozenset[Tier]:
     return frozenset(map(Tier, words))
 
 
+def parse_expiry(text: str) -> float | None:
+    """Reads a span such as `30d`, an ISO 8601 date or time, or `never`. A date alone lasts to the end of that day."""
+    text = text.strip()
+    if text.lower() == "never":
+        return None
+    span = re.fullmatch(r"([0-9]{1,4}(?:\.[0-9]+)?) ?([a-z]+?)s?", text.lower())
+    try:
+        if span:
+            moment = clock.now() + float(span[1]) * _UNITS[span[2]]
+        else:
+            moment = (datetime.fromisoformat(text) + timedelta(days=len(text) <= len("2027-06-30"))).timestamp()
+    except (KeyError, ValueError, OverflowError):
+        raise OwnerError(
+            f"{text[:40]!r} is not an expiry. Use a form such as 90m, 12h, 30d, 2027-06-30 or never."
+        ) from None
+    if moment <= clock.now():
+        raise OwnerError(f"The expiry {text!r} has already passed.")
+    return moment
+
+
 @dataclass(frozen=True, slots=True)
 class Grant:
     """What the owner lets one agent do. A limit of None follows the settings."""
@@ -56,6 +89,10 @@ class Grant:
     @property
     def scopes(self) -> list[str]:
         return [tier.value for tier in SCOPES if tier in self.tiers]
+
+    def describe(self) -> str:
+        only = "" if self.tools is None else f", only for {', '.join(sorted(self.tools))}"
+        return f"{', '.join(self.scopes)}{only}{', as a dry run' if self.dry_run else ''}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,3 +114,12 @@ class Caller:
 
     agent: Agent
     token_id: str
+    paused: bool
+    """Whether the owner has paused this agent, or all of them."""
+    token_expires_at: float | None = None
+    requested: frozenset[Tier] | None = None
+    """The tiers that an OAuth client has asked for. None for a client that cannot ask."""
+
+    def is_valid(self, now: float) -> bool:
+        in_date = self.token_expires_at is None or now < self.token_expires_at
+        return in_date and self.agent.standing(now) in ("active", "paused")

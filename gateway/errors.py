@@ -1,5 +1,6 @@
 """The closed set of errors that an agent can receive, and the one kind that the owner reads."""
 
+import difflib
 from typing import Literal
 
 Code = Literal[
@@ -52,3 +53,8 @@ class LostInFlight(CallError):
 
 class OwnerError(Exception):
     """A fault in the owner's settings or request. The text names the cause and, where there is one, the fix."""
+
+
+def suggest(typed: str, known: list[str]) -> str:
+    close = difflib.get_close_matches(typed, known, n=1)
+    return f" Did you mean {close[0]}?" if close else ""

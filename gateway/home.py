@@ -37,6 +37,7 @@ def sole_server(home: Path) -> Iterator[None]:
 
 
 def server_is_running(home: Path) -> bool:
+    make_private(home)
     try:
         with sole_server(home):
             return False

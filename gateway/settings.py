@@ -1,6 +1,5 @@
 """Settings, from flags, `MAC_GATEWAY_*` variables and `config.toml`, in that order."""
 
-import difflib
 import json
 import os
 import tomllib
@@ -12,7 +11,7 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, SettingsConfigDict
 
-from gateway.errors import OwnerError
+from gateway.errors import OwnerError, suggest
 from gateway.home import state_folder
 
 PREFIX = "MAC_GATEWAY_"
@@ -61,8 +60,8 @@ Whole = Annotated[int, BeforeValidator(_not_boolean)]
 class RateLimit(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    global_per_min: Whole = Field(30, ge=1)
-    protected_per_min: Whole = Field(5, ge=0)
+    global_per_min: Whole = Field(default=30, ge=1)
+    protected_per_min: Whole = Field(default=5, ge=0)
 
 
 class Permissions(BaseModel):
@@ -82,12 +81,13 @@ class Settings(BaseSettings, Permissions):
     model_config = SettingsConfigDict(env_prefix=PREFIX, env_nested_delimiter="__", env_ignore_empty=True, frozen=True)
 
     home: Path
-    port: Whole = Field(8765, ge=0, le=65535)
+    port: Whole = Field(default=8765, ge=0, le=65535)
     public_url: Origin | None = None
+    cors_origins: Annotated[tuple[Origin, ...], NoDecode, BeforeValidator(_split)] = ()
     enable_unsafe: bool = False
     permissions_file: Path | None = None
     file_roots: Annotated[Listed, AfterValidator(_folders)] = FILE_ROOTS
-    audit_days: Whole = Field(90, ge=1)
+    audit_days: Whole = Field(default=90, ge=1)
 
     @property
     def local_url(self) -> str:
@@ -188,8 +188,3 @@ def _explain(error: ValidationError, layers: Mapping[str, Mapping[str, Any]], mo
             reason = each["msg"].removeprefix("Value error, ").replace("a valid tuple", "a list")
             lines.append(f"{source}: {key} cannot be {each['input']!r}: {reason}.")
     return "\n".join(lines)
-
-
-def suggest(typed: str, known: list[str]) -> str:
-    close = difflib.get_close_matches(typed, known, n=1)
-    return f" Did you mean {close[0]}?" if close else ""

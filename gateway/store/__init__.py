@@ -1,1 +1,37 @@
-"""State in one SQLite database."""
+"""State in one SQLite database, which the server and the commands share."""
+
+import sqlite3
+from pathlib import Path
+from typing import Self
+
+from gateway.errors import OwnerError
+from gateway.home import make_private
+from gateway.store.agents import Agents
+from gateway.store.approvals import Approvals
+from gateway.store.audit import AuditLog
+from gateway.store.database import Database
+from gateway.store.sign_in import SignIn
+from gateway.store.state import State
+from gateway.store.tokens import Tokens
+
+
+class Store:
+    def __init__(self, home: Path, wait: float = 5) -> None:
+        make_private(home)
+        path = home / "gateway.db"
+        try:
+            self.db = Database(path, wait)
+        except (sqlite3.Error, OSError) as error:
+            raise OwnerError(f"{path} cannot be opened: {error}.") from None
+        self.audit = AuditLog(self.db)
+        self.state = State(self.db, self.audit)
+        self.approvals = Approvals(self.db, self.audit)
+        self.agents = Agents(self.db, self.audit, self.approvals)
+        self.tokens = Tokens(self.db, self.agents)
+        self.sign_in = SignIn(self.db)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.db.close()

@@ -1,0 +1,199 @@
+"""Requests that wait for the owner. Each change of status is one guarded, durable write with its audit row.
+
+pending ─▶ approved ─▶ running ─▶ done, failed or unknown
+   └──────────┴─▶ denied, expired, cancelled, or failed before it ran
+"""
+
+import sqlite3
+from dataclasses import asdict, dataclass
+from typing import Any, Literal
+
+import orjson
+
+from gateway import clock
+from gateway.errors import OwnerError
+from gateway.store.audit import AuditLog, Entry
+from gateway.store.database import Database
+
+Status = Literal["pending", "approved", "running", "done", "failed", "unknown", "denied", "expired", "cancelled"]
+
+MAX_NOTE = 1000
+START_SECONDS = 60
+"""How long after its deadline a request that was approved in time may still start."""
+
+_ENDINGS: dict[Status, str] = {
+    "pending": "Waiting for you.",
+    "approved": "Approved, and about to run.",
+    "running": "Approved, and running.",
+    "done": "Approved and done.",
+    "failed": "Approved, but it did not succeed.",
+    "unknown": "Approved and started, but how it ended is not known. It will not be tried again.",
+    "denied": "Denied. Nothing was done.",
+    "expired": "Its time ran out. Nothing was done.",
+    "cancelled": "Cancelled. Nothing was done.",
+}
+
+_SELECT = "SELECT approvals.*, name AS agent FROM approvals JOIN agents ON agents.id = agent_id"
+
+
+@dataclass(frozen=True, slots=True)
+class Preview:
+    """What the owner is shown. See `Plan`, from which the gateway writes it."""
+
+    summary: str
+    facts: dict[str, str]
+    undo: str | None
+    warnings: list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Approval:
+    id: str
+    agent_id: int
+    agent: str
+    token_id: str
+    tool: str
+    action: str | None
+    tier: str
+    arguments: dict[str, Any]
+    fingerprint: bytes
+    preview: Preview
+    seal: bytes
+    repeat_of: str | None
+    created_at: float
+    expires_at: float
+    status: Status = "pending"
+    note: str = ""
+    outcome: bytes | None = None
+    delivered: bool = False
+    finished_at: float | None = None
+
+    @property
+    def full_name(self) -> str:
+        return f"{self.tool}.{self.action}" if self.action else self.tool
+
+    @property
+    def overdue(self) -> bool:
+        grace = {"pending": 0, "approved": START_SECONDS}.get(self.status)
+        return grace is not None and clock.now() >= self.expires_at + grace
+
+    @property
+    def standing(self) -> Status:
+        """The status, counting an expiry that the server has not yet written down."""
+        return "expired" if self.overdue else self.status
+
+    @property
+    def how_it_went(self) -> str:
+        """For the owner. Of a result, only an error is told: the rest is the agent's alone."""
+        result, _, prose, _ = orjson.loads(self.outcome) if self.outcome else ("", None, None, None)
+        if result == "dry_run":
+            return "Approved, but the agent is on a dry run, so nothing was done."
+        return f"{_ENDINGS[self.standing]} {prose or ''}".strip()
+
+    def entry(self, result: str, reason: str) -> Entry:
+        who, arguments = (self.agent_id, self.token_id), orjson.dumps(self.arguments)
+        return Entry(*who, self.tool, self.action, self.tier, result, reason, arguments, approval_id=self.id)
+
+
+class Approvals:
+    def __init__(self, db: Database, audit: AuditLog) -> None:
+        self._db = db
+        self._audit = audit
+
+    def add(self, approval: Approval, entry: Entry) -> None:
+        values = asdict(approval)
+        del values["agent"]
+        values |= {name: orjson.dumps(values[name]).decode() for name in ("arguments", "preview")}
+        with self._db.transaction():
+            marks = ", ".join(f":{name}" for name in values)
+            self._db.execute(f"INSERT INTO approvals ({', '.join(values)}) VALUES ({marks})", values)
+            self._audit.write(entry)
+
+    def get(self, approval_id: str) -> Approval | None:
+        return next(iter(self._select("WHERE approvals.id = ?", approval_id)), None)
+
+    def require(self, approval_id: str) -> Approval:
+        approval = self.get(approval_id)
+        if approval is None:
+            raise OwnerError(f"There is no request {approval_id[:80]!r}. `mac-gateway approvals list` shows them.")
+        return approval
+
+    def latest(self, agent_id: int, fingerprint: bytes) -> Approval | None:
+        where = "WHERE agent_id = ? AND fingerprint = ? ORDER BY approvals.created_at DESC LIMIT 1"
+        return next(iter(self._select(where, agent_id, fingerprint)), None)
+
+    def open(self, agent_id: int | None = None) -> list[Approval]:
+        """Those that are pending, approved or running, oldest first."""
+        where = "WHERE finished_at IS NULL AND agent_id = coalesce(?, agent_id) ORDER BY approvals.created_at"
+        return self._select(where, agent_id)
+
+    def due(self) -> list[Approval]:
+        """Those that the server has to start or to expire."""
+        where = "WHERE finished_at IS NULL AND (approvals.status = 'approved' OR expires_at <= ?)"
+        return self._select(f"{where} ORDER BY approvals.created_at", clock.now())
+
+    def recent(self, most: int) -> list[Approval]:
+        return self._select("ORDER BY approvals.rowid DESC LIMIT ?", most)
+
+    def decide(self, approval_id: str, approve: bool, where: str, note: str = "") -> Approval:
+        """Records the owner's decision. `where` ends the audit sentence, as in "at the Mac"."""
+        if len(note) > MAX_NOTE:
+            raise OwnerError(f"A note can have at most {MAX_NOTE} characters.")
+        with self._db.transaction():
+            approval = self.require(approval_id)
+            if approval.standing != "pending":
+                raise OwnerError(f"That request is no longer waiting: its status is {approval.standing}.")
+            status: Status = "approved" if approve else "denied"
+            self._db.execute("UPDATE approvals SET note = ? WHERE id = ?", (note, approval.id))
+            self._move(approval, ("pending",), status, approval.entry(status, f"The owner {status} it {where}."))
+        return approval
+
+    def withdraw(self, approval: Approval, status: Literal["expired", "cancelled"], reason: str) -> bool:
+        """Ends a request that has not started, and says whether it was in time."""
+        return self._move(approval, ("pending", "approved"), status, approval.entry(status, reason))
+
+    def start(self, approval: Approval, entry: Entry) -> bool:
+        """Records the intent to run. True is returned at most once for a request, whatever happens after."""
+        return not approval.overdue and self._move(approval, ("approved",), "running", entry)
+
+    def finish(self, approval: Approval, status: Status, outcome: bytes, entry: Entry) -> None:
+        self._move(approval, ("approved", "running"), status, entry, outcome)
+
+    def mark_delivered(self, approval: Approval) -> None:
+        self._db.execute("UPDATE approvals SET delivered = 1 WHERE id = ?", (approval.id,))
+
+    def close_interrupted(self) -> None:
+        with self._db.transaction():
+            query = "UPDATE approvals SET status = 'unknown', finished_at = ? WHERE status = 'running'"
+            self._db.execute(f"{query} AND finished_at IS NULL", (clock.now(),))
+
+    def forget(self, results_before: float, requests_before: float) -> None:
+        self._db.execute("DELETE FROM approvals WHERE finished_at < ?", (requests_before,))
+        self._db.execute(
+            "UPDATE approvals SET outcome = NULL, arguments = '{}'"
+            " WHERE finished_at < ? AND (outcome IS NOT NULL OR arguments != '{}')",
+            (results_before,),
+        )
+
+    def _move(
+        self, approval: Approval, before: tuple[Status, ...], after: Status, entry: Entry, outcome: bytes | None = None
+    ) -> bool:
+        finished_at = None if after in ("approved", "running") else clock.now()
+        with self._db.transaction():
+            moved = self._db.execute(
+                "UPDATE approvals SET status = ?, finished_at = ?, outcome = ?"
+                f" WHERE id = ? AND status IN ({', '.join('?' * len(before))})",
+                (after, finished_at, outcome, approval.id, *before),
+            ).rowcount
+            if moved:
+                self._audit.write(entry)
+        return bool(moved)
+
+    def _select(self, rest: str, *values: object) -> list[Approval]:
+        return [_approval(row) for row in self._db.execute(f"{_SELECT} {rest}", values)]
+
+
+def _approval(row: sqlite3.Row) -> Approval:
+    values = dict(row)
+    values |= {"arguments": orjson.loads(row["arguments"]), "preview": Preview(**orjson.loads(row["preview"]))}
+    return Approval(**values)

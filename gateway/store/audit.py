@@ -1,0 +1,136 @@
+"""The audit log: who asked for what, the decision and its reason, and the outcome. Never a result or a secret."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import orjson
+
+from gateway import clock
+from gateway.credentials import redact
+from gateway.store.database import Database
+
+MAX_ARGUMENTS = 2000
+MAX_VALUE = 200
+OWNER = "owner"
+"""The `tool` of rows that record what the owner did."""
+
+
+@dataclass(slots=True)
+class Entry:
+    agent_id: int | None
+    token_id: str | None
+    tool: str
+    action: str | None = None
+    tier: str | None = None
+    result: str = "running"
+    reason: str = ""
+    arguments: bytes | None = None
+    """As a JSON object."""
+    duration_ms: float = 0
+    approval_id: str | None = None
+    charged: int = 0
+    row: int | None = None
+    """Set once written. Writing the entry again completes the same row."""
+
+
+class AuditLog:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def write(self, entry: Entry) -> None:
+        reason = _clip(entry.reason, 500)
+        if entry.row is not None:
+            self._db.execute(
+                "UPDATE audit SET result = ?, reason = ?, duration_ms = ? WHERE id = ?",
+                (entry.result, reason, entry.duration_ms, entry.row),
+            )
+            return
+        entry.row = self._db.execute(
+            "INSERT INTO audit (ts, agent_id, token_id, tool, action, tier, result, reason, arguments, duration_ms,"
+            " approval_id, charged) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (
+                clock.now(),
+                entry.agent_id,
+                entry.token_id,
+                _clip(entry.tool, 64),
+                entry.action,
+                entry.tier,
+                entry.result,
+                reason,
+                _bounded(entry.arguments) if entry.arguments else None,
+                entry.duration_ms,
+                entry.approval_id,
+                entry.charged,
+            ),
+        ).lastrowid
+
+    def owner(self, action: str, sentence: str, agent_id: int | None = None) -> None:
+        self.write(Entry(agent_id, None, OWNER, action, result="ok", reason=sentence))
+
+    def again(self, row: int) -> None:
+        self._db.execute("UPDATE audit SET times = times + 1 WHERE id = ?", (row,))
+
+    def close_interrupted(self) -> None:
+        self._db.execute(
+            "UPDATE audit SET result = 'outcome_unknown', reason = 'The gateway stopped while this was running.'"
+            " WHERE result = 'running'"
+        )
+
+    def charges(self, agent_id: int, allowance: int, since: float) -> list[float]:
+        """When the agent drew on an allowance, oldest first."""
+        query = "SELECT ts FROM audit WHERE agent_id = ? AND ts > ? AND charged & ? ORDER BY ts"
+        return [row[0] for row in self._db.execute(query, (agent_id, since, allowance))]
+
+    def last_use(self, agent_id: int) -> float | None:
+        query = "SELECT ts FROM audit WHERE agent_id = ? AND charged ORDER BY ts DESC LIMIT 1"
+        row = self._db.execute(query, (agent_id,)).fetchone()
+        return row[0] if row else None
+
+    def read(self, agent: str | None = None, last: int | None = None) -> Iterator[dict[str, Any]]:
+        """Rows in their public form, oldest first."""
+        rows = "SELECT audit.*, name FROM audit LEFT JOIN agents ON agents.id = agent_id"
+        if agent is not None:
+            rows += " WHERE agent_id IN (SELECT id FROM agents WHERE name = :agent)"
+        if last is not None:
+            rows = f"SELECT * FROM ({rows} ORDER BY {'audit.id' if agent is None else 'ts'} DESC LIMIT :last) AS audit"
+        return map(public_form, self._db.execute(f"{rows} ORDER BY audit.id", {"agent": agent, "last": last}))
+
+    def forget(self, before: float, most: int) -> int:
+        """Removes up to `most` of the oldest rows, and says how many."""
+        query = "DELETE FROM audit WHERE id IN (SELECT id FROM audit ORDER BY id LIMIT ?) AND ts < ?"
+        return self._db.execute(query, (most, before)).rowcount
+
+
+def public_form(row: Any) -> dict[str, Any]:
+    """An audit row, joined with its agent's `name`, as `audit --json` and exports give it."""
+    form = {"ts": clock.iso(row["ts"]), "agent": row["name"]}
+    form |= {key: row[key] for key in ("token_id", "tool", "action", "tier", "result", "reason", "duration_ms")}
+    form["arguments"] = orjson.loads(row["arguments"] or "{}")
+    if row["approval_id"]:
+        form["approval_id"] = row["approval_id"]
+    if row["times"] > 1:
+        form["times"] = row["times"]
+    return form
+
+
+def _clip(text: str, most: int) -> str:
+    text = redact(text.encode()).decode()
+    return text if len(text) <= most else f"{text[:most]}…"
+
+
+def _bounded(arguments: bytes) -> str:
+    """The arguments as a JSON object, with long values cut and, past a size, the last ones left out."""
+    whole = redact(arguments).decode()
+    if len(whole) <= MAX_VALUE:
+        return whole
+    kept: dict[str, object] = {}
+    room = MAX_ARGUMENTS
+    for name, value in orjson.loads(whole).items():
+        text = value if isinstance(value, str) else orjson.dumps(value).decode()
+        room -= min(len(name), 64) + min(len(text), MAX_VALUE) + 6
+        if room < 0:
+            kept["…"] = "more"
+            break
+        kept[name[:64]] = value if len(text) <= MAX_VALUE else f"{text[:MAX_VALUE]}…"
+    return orjson.dumps(kept).decode()
