@@ -74,6 +74,12 @@ class Action:
         """A handler declared `NoReturn` only says why macOS offers no way. It is left out of tool lists."""
         return self.handler.__annotations__["return"] is not NoReturn
 
+    @property
+    def usage(self) -> str:
+        """The right form of a call, for when one is wrong."""
+        action = [f'action: "{self.name}"'] if self.name else []
+        return f"Call it as {self.tool}({', '.join([*action, *self.signature.typed_forms()])})."
+
     def tier_for(self, arguments: Mapping[str, Any]) -> Tier | None:
         if self.lower and all(arguments[name] is None for name in self.lower.without):
             return self.lower.tier

@@ -33,7 +33,7 @@ class Signature:
     def validate(self, given: Mapping[str, Any]) -> dict[str, Any]:
         """The handler's keyword arguments. Numbers and booleans may come as text, as some clients send them."""
         try:
-            arguments = vars(self._model.__pydantic_validator__.validate_python(given))
+            arguments: dict[str, Any] = vars(self._model.__pydantic_validator__.validate_python(given))
         except ValidationError as error:
             problems = [_explain(each) for each in error.errors()[:5]]
             raise CallError("invalid_arguments", " ".join(problems), "") from None
@@ -45,7 +45,8 @@ class Signature:
     @cached_property
     def schema(self) -> dict[str, Any]:
         """The whole JSON schema, with every bound and default."""
-        return self._model.model_json_schema()
+        schema: dict[str, Any] = self._model.model_json_schema()
+        return schema
 
     @cached_property
     def properties(self) -> dict[str, dict[str, Any]]:
@@ -61,6 +62,14 @@ class Signature:
         """Such as `title, body?`."""
         names = (name for name in self.public_names.values() if name not in without)
         return ", ".join(name if name in self.required else f"{name}?" for name in names)
+
+    def typed_forms(self) -> list[str]:
+        """Such as `title: string` and `direction?: "output"|"input"`."""
+        forms = []
+        for name, schema in self.properties.items():
+            kind = "|".join(f'"{value}"' for value in schema.get("enum", ())) or schema.get("type", "any")
+            forms.append(f"{name}{'' if name in self.required else '?'}: {kind}")
+        return forms
 
 
 def _explain(error: Mapping[str, Any]) -> str:

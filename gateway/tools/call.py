@@ -1,12 +1,15 @@
 """What an action is given: who is calling, and the workers."""
 
-from collections.abc import Awaitable
-from dataclasses import dataclass
+import sqlite3
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, TypeVar
 
 from gateway.agents import Agent, Tier
 from gateway.settings import Settings
 from gateway.workers.applescript import Event
+from gateway.workers.commands import Output
 from gateway.workers.mac import Mac
 
 T = TypeVar("T")
@@ -17,7 +20,7 @@ class Call:
     agent: Agent
     mac: Mac
     settings: Settings
-    answers: int = 0
+    answers: int = field(default=0, init=False)
     """How many worker requests have been answered. After the first, a breakdown may leave a change half made."""
 
     @property
@@ -36,6 +39,18 @@ class Call:
     async def script(self, source: str, *, deadline: float = 60) -> dict[str, Any]:
         """Runs AppleScript source, which only an `unsafe` action may do."""
         return await self._counted(self.mac.applescript.script(self.agent.id, source, deadline))
+
+    async def command(self, *argv: str | int | Path, stdin: bytes = b"", deadline: float = 15) -> Output:
+        """Runs a program. An option must be a `Flag`, so that no value can become one."""
+        return await self._counted(self.mac.commands.run(self.agent.id, argv, deadline, stdin))
+
+    async def query(self, store: Path, reader: Callable[[sqlite3.Connection], T], *, deadline: float = 30) -> T:
+        """Reads one of an app's SQLite stores, in a thread."""
+        return await self._counted(self.mac.databases.read(self.agent.id, store, reader, deadline))
+
+    async def files(self, work: Callable[[], T], *, deadline: float = 20) -> T:
+        """Does file work in a thread, since a permission prompt can block it for hours."""
+        return await self._counted(self.mac.databases.files(self.agent.id, work, deadline))
 
     async def _counted(self, request: Awaitable[T]) -> T:
         answer = await request

@@ -6,8 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gateway.workers.applescript import AppleScript
+from gateway.workers.commands import Commands
+from gateway.workers.databases import Databases
 from gateway.workers.hammerspoon import Hammerspoon
 from gateway.workers.health import Health
+
+SOCKET = "hammerspoon.sock"
 
 
 @dataclass(frozen=True)
@@ -16,11 +20,20 @@ class Mac:
     """The owner's `~`."""
     hammerspoon: Hammerspoon
     applescript: AppleScript
+    commands: Commands
+    databases: Databases
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        async with self.hammerspoon, self.applescript:
+        async with self.hammerspoon, self.applescript, self.databases:
             yield
 
     def health(self) -> dict[str, Health]:
         return {"hammerspoon": self.hammerspoon.health(), "applescript": self.applescript.health()}
+
+
+@asynccontextmanager
+async def real_mac(state: Path) -> AsyncIterator[Mac]:
+    mac = Mac(Path.home(), Hammerspoon(state / SOCKET), AppleScript(), Commands(), Databases())
+    async with mac.running():
+        yield mac

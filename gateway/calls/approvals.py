@@ -1,0 +1,228 @@
+"""Holding a call for the owner, running it at most once when they approve, and handing the agent its result."""
+
+import asyncio
+import hashlib
+import logging
+import sqlite3
+import time
+from collections.abc import Callable
+
+import orjson
+
+from gateway import clock
+from gateway.agents import Agent, Caller, Tier
+from gateway.calls.limits import Allowance, Limits
+from gateway.calls.outcome import Outcome
+from gateway.calls.runner import Job, Runner
+from gateway.credentials import new_id
+from gateway.errors import CallError
+from gateway.settings import Settings
+from gateway.store import Store
+from gateway.store.approvals import Approval, Status
+from gateway.store.audit import Entry
+from gateway.store.changes import Changes
+
+logger = logging.getLogger(__name__)
+
+DECIDE_SECONDS = 30 * 60
+COLLECT_SECONDS = 5 * 60
+MAX_OPEN = 10
+
+_NOTHING_RAN = "Nothing was done."
+
+
+class Approvals:
+    def __init__(
+        self,
+        store: Store,
+        changes: Changes,
+        runner: Runner,
+        limits: Limits,
+        settings: Settings,
+        job_for: Callable[[Caller, Approval], Job],
+    ) -> None:
+        self._store = store
+        self._changes = changes
+        self._runner = runner
+        self._limits = limits
+        self._settings = settings
+        self._job_for = job_for
+        self._running: dict[str, asyncio.Task[None]] = {}
+        self.on_request: list[Callable[[Approval], None]] = []
+        """Told of each new request. These must neither block nor raise."""
+
+    def join(self, job: Job, entry: Entry) -> Outcome | None:
+        """The answer to a call that is identical to an open request, or to one whose result is still uncollected."""
+        earlier = self._store.approvals.latest(job.caller.agent.id, _fingerprint(job))
+        if earlier is None or earlier.standing in ("expired", "cancelled"):
+            return None
+        if earlier.finished_at is not None and (
+            earlier.delivered or clock.now() - earlier.finished_at > COLLECT_SECONDS
+        ):
+            return None
+        entry.approval_id, entry.reason = earlier.id, "It is the same as an earlier request, so it did not run again."
+        return self._deliver(earlier)
+
+    def ask(self, job: Job, entry: Entry) -> Outcome:
+        agent, now, fingerprint = job.caller.agent, clock.now(), _fingerprint(job)
+        waiting = [approval for approval in self._store.approvals.open(agent.id) if not approval.overdue]
+        if len(waiting) >= MAX_OPEN:
+            message = f"This agent already has {MAX_OPEN} requests waiting for the owner."
+            raise CallError("rate_limited", message, "Wait for one, or cancel one.", retry_after=60)
+        self._limits.charge(agent, Allowance.PROTECTED, entry)
+        earlier = self._store.approvals.latest(agent.id, fingerprint)
+        approval = Approval(
+            id=new_id("req"),
+            agent_id=agent.id,
+            agent=agent.name,
+            token_id=job.caller.token_id,
+            tool=job.action.tool,
+            action=job.action.name,
+            tier=str(job.decision.tier),
+            arguments=job.pinned(),
+            fingerprint=fingerprint,
+            preview=job.preview(),
+            seal=job.seal(),
+            repeat_of=earlier.id if earlier else None,
+            created_at=now,
+            expires_at=now + DECIDE_SECONDS,
+        )
+        entry.result, entry.approval_id = "pending", approval.id
+        self._store.approvals.add(approval, entry)
+        for tell in self.on_request:
+            tell(approval)
+        return self._deliver(approval)
+
+    async def wait(self, agent: Agent, approval_id: str, seconds: float) -> Outcome:
+        await self._changes.until(lambda: self._own(agent, approval_id).finished_at, seconds)
+        approval = self._own(agent, approval_id)
+        caller = self._store.tokens.caller(agent.id, approval.token_id)
+        self._runner.admit(caller)
+        if approval.status == "done" and approval.tier not in caller.agent.grant.tiers:
+            message = f"That request ran, but this agent no longer holds the {approval.tier} tier."
+            raise CallError("not_allowed", message, "Do not repeat it.")
+        return self._deliver(approval)
+
+    async def decided(self, approval: Approval, seconds: float) -> None:
+        """Returns once the request is no longer pending, or after `seconds`."""
+        await self._changes.until(
+            lambda: (self._store.approvals.get(approval.id) or approval).status != "pending", seconds
+        )
+
+    def url(self, approval: Approval) -> str:
+        return f"{self._settings.url}/approvals/{approval.id}"
+
+    def cancel(self, agent: Agent, approval_id: str) -> None:
+        approval = self._own(agent, approval_id)
+        if not self._store.approvals.withdraw(approval, "cancelled", "The agent withdrew it."):
+            message = f"That request can no longer be cancelled: its status is {approval.status}."
+            raise CallError("conflict", message, "Use `wait` to get its result.")
+
+    async def watch(self) -> None:
+        """Starts what the owner has approved, here or by a command, and expires what they have not."""
+        while not self._changes.stopping:
+            try:
+                for approval in self._store.approvals.due():
+                    if approval.overdue:
+                        self._store.approvals.withdraw(approval, "expired", "Its time ran out.")
+                    elif approval.status == "approved" and approval.id not in self._running:
+                        self._running[approval.id] = asyncio.create_task(self._see_through(approval))
+            except sqlite3.Error as error:
+                logger.error("Approvals are on hold, because the database is not usable: %s", error)
+                await asyncio.sleep(1)
+            await self._changes.next(1)
+
+    async def drain(self) -> None:
+        await asyncio.gather(*self._running.values())
+
+    async def _see_through(self, approval: Approval) -> None:
+        started, entry = time.perf_counter(), approval.entry("running", "The owner approved it.")
+        caller = None
+        try:
+            try:
+                caller = self._store.tokens.caller(approval.agent_id, approval.token_id)
+                outcome = await self._carry_out(caller, approval, entry)
+            except CallError as error:
+                entry.reason = error.message
+                outcome = Outcome.error(error, may_read=caller is not None and Tier.READ in caller.agent.grant.tiers)
+            if outcome is not None:
+                entry.result, entry.duration_ms = outcome.result, round((time.perf_counter() - started) * 1000, 3)
+                await self._keep(approval, outcome, entry)
+        except Exception:
+            # Still `approved`, so nothing has run and it is safe for `watch` to try again.
+            logger.exception("The approved request %s could not be started", approval.id)
+            await asyncio.sleep(1)
+        finally:
+            del self._running[approval.id]
+
+    async def _carry_out(self, caller: Caller, approval: Approval, entry: Entry) -> Outcome | None:
+        """None if the request was withdrawn at the last moment."""
+        self._runner.admit(caller)
+        job = self._job_for(caller, approval)
+        try:
+            await self._runner.plan(job)
+        except CallError as error:
+            if error.code not in ("not_found", "ambiguous"):
+                raise
+            raise _target_changed(error.message) from None
+        if job.seal() != approval.seal:
+            raise _target_changed("")
+        if self._runner.is_dry_run(job):
+            return Outcome.dry_run(job.preview(), True, job.call.may_read)
+        self._runner.keep_secrets_unseen(job)
+        return await self._runner.run(job) if self._store.approvals.start(approval, entry) else None
+
+    async def _keep(self, approval: Approval, outcome: Outcome, entry: Entry) -> None:
+        """Stores the result, outlasting a database that is locked or full for a while."""
+        statuses: dict[str, Status] = {"ok": "done", "outcome_unknown": "unknown"}
+        while True:
+            try:
+                return self._store.approvals.finish(
+                    approval, statuses.get(outcome.result, "failed"), outcome.packed(), entry
+                )
+            except sqlite3.OperationalError:
+                if self._changes.stopping:
+                    return None
+                await asyncio.sleep(1)
+
+    def _own(self, agent: Agent, approval_id: str) -> Approval:
+        approval = self._store.approvals.get(approval_id)
+        if approval is None or approval.agent_id != agent.id:
+            raise CallError("not_found", "This agent has no request with that id.", "Use the id from `pending`.")
+        return approval
+
+    def _deliver(self, approval: Approval) -> Outcome:
+        if approval.standing in ("pending", "approved", "running"):
+            return Outcome.pending(approval, self.url(approval))
+        if not approval.delivered:
+            self._store.approvals.mark_delivered(approval)
+        packed = approval.outcome or Outcome.error(_ending(approval)).packed()
+        return Outcome.unpacked(packed, approval.finished_at or approval.expires_at)
+
+
+def _fingerprint(job: Job) -> bytes:
+    return hashlib.sha256(orjson.dumps([job.action.full_name, job.given], option=orjson.OPT_SORT_KEYS)).digest()
+
+
+def _target_changed(how: str) -> CallError:
+    message = f"The target changed after the owner was asked. {how} {_NOTHING_RAN}".replace("  ", " ")
+    return CallError("conflict", message, "Look at it again, and ask anew if you still need to.")
+
+
+def _ending(approval: Approval) -> CallError:
+    """Why a request that has ended has no result."""
+    match approval.standing:
+        case "denied":
+            note = f" Their note: {approval.note}" if approval.note else ""
+            return CallError(
+                "denied", f"The owner denied this. {_NOTHING_RAN}{note}", "Do not ask again unless they say so."
+            )
+        case "cancelled":
+            return CallError("denied", f"The request was cancelled. {_NOTHING_RAN}", "Ask anew if you still need it.")
+        case "expired":
+            return CallError("expired", f"The request's time ran out. {_NOTHING_RAN}", "Ask anew if you still need it.")
+        case "unknown":
+            message = "This request was started, and how it ended is not known."
+            return CallError("outcome_unknown", message, "It may have taken effect. Check before you ask again.")
+        case status:
+            return CallError("expired", f"The result is no longer kept. The request's status is {status}.", "")

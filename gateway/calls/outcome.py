@@ -1,0 +1,87 @@
+"""The four forms of a call's result. Every result passes through here, where secrets are removed."""
+
+import base64
+from dataclasses import asdict, dataclass
+from typing import Any, Self
+
+import orjson
+
+from gateway import clock
+from gateway.credentials import redact
+from gateway.errors import CallError
+from gateway.store.approvals import Approval, Preview
+from gateway.tools.plan import Picture
+
+
+@dataclass(slots=True)
+class Outcome:
+    result: str
+    """`ok`, `pending`, `dry_run` or an error's code."""
+    json: bytes
+    """The structured content."""
+    prose: str | None = None
+    """The readable text, where that is more than the JSON."""
+    image: dict[str, str] | None = None
+    """An MCP image block."""
+    approval: Approval | None = None
+    """The request that a pending call waits on."""
+
+    @classmethod
+    def ok(cls, value: object) -> Self:
+        if not isinstance(value, Picture):
+            return cls("ok", _encode({"status": "ok", "result": value}))
+        image = {"type": "image", "data": base64.b64encode(value.data).decode(), "mimeType": value.mime_type}
+        return cls("ok", _encode({"status": "ok", "result": dict(value.details)}), image=image)
+
+    @classmethod
+    def pending(cls, approval: Approval, url: str) -> Self:
+        expires_at = clock.iso(approval.expires_at)
+        how = f'call the tool `gateway` with {{"action": "wait", "approval_id": "{approval.id}"}}'
+        if approval.status == "pending":
+            prose = (
+                f"Nothing has happened yet. This needs the owner's approval: {approval.preview.summary}\n"
+                f"Give the owner this link, which is good until {expires_at}: {url}\n"
+                f"To get the result, {how}, again and again until it is no longer pending."
+            )
+        else:
+            prose = f"The owner has approved this, and it has not finished yet. To get the result, {how}."
+        body = {"status": "pending", "approval": {"id": approval.id, "url": url, "expires_at": expires_at}}
+        return cls("pending", _encode(body), prose, approval=approval)
+
+    @classmethod
+    def dry_run(cls, preview: Preview, needs_approval: bool, may_read: bool) -> Self:
+        shown = asdict(preview) if may_read else {"summary": preview.summary, "undo": preview.undo}
+        json = _encode({"status": "dry_run", "preview": shown | {"needs_approval": needs_approval}})
+        return cls("dry_run", json, f"This was a dry run, and nothing has happened. {json.decode()}")
+
+    @classmethod
+    def error(cls, error: CallError, may_read: bool = False) -> Self:
+        message = f"{error.message} {error.private[:4000]}" if may_read and error.private else error.message
+        body: dict[str, object] = {"code": error.code, "message": message, "hint": error.hint}
+        if error.retry_after is not None:
+            body["retry_after"] = error.retry_after
+        prose = redact(f"{error.code}: {message} {error.hint}".rstrip().encode()).decode()
+        return cls(error.code, _encode({"status": "error", "error": body}), prose)
+
+    @property
+    def is_error(self) -> bool:
+        return self.result not in ("ok", "pending", "dry_run")
+
+    def content(self) -> list[dict[str, str]]:
+        text = {"type": "text", "text": self.prose or self.json.decode()}
+        return [text, self.image] if self.image else [text]
+
+    def packed(self) -> bytes:
+        """For keeping until the agent collects it."""
+        return orjson.dumps([self.result, orjson.Fragment(self.json), self.prose, self.image])
+
+    @classmethod
+    def unpacked(cls, packed: bytes, completed_at: float) -> Self:
+        """A kept outcome, marked with when it came about."""
+        result, body, prose, image = orjson.loads(packed)
+        when = clock.iso(completed_at)
+        return cls(result, _encode(body | {"completed_at": when}), prose and f"{prose} (At {when}.)", image)
+
+
+def _encode(body: dict[str, Any]) -> bytes:
+    return redact(orjson.dumps(body))

@@ -1,0 +1,109 @@
+"""Volume and muting. `hs_audio_volume` and `apple_volume` are two names for one implementation."""
+
+from functools import partial
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from gateway.agents import Tier
+from gateway.tools.action import Effect, Lower, Tool, single
+from gateway.tools.call import Call
+from gateway.tools.plan import Plan
+
+Percent = Annotated[float, Field(ge=0, le=100)]
+Direction = Literal["output", "input"]
+
+STEP = 10
+
+volume = Tool("apple_volume", "Output volume, 0 to 100.")
+
+
+@single(
+    Tier.CONTROL,
+    lower=Lower(Tier.OBSERVE, without=("volume", "muted")),
+    protected_if="it unmutes or raises the microphone",
+    effects=[
+        Effect("read_volume", lambda given: given["volume"] is None and given["muted"] is None),
+        Effect("set_volume", lambda given: given["direction"] == "output" and given["volume"] is not None),
+        Effect("mute", lambda given: given["direction"] == "output" and given["muted"] is True),
+        Effect("unmute", lambda given: given["direction"] == "output" and given["muted"] is False),
+    ],
+)
+async def hs_audio_volume(
+    call: Call, volume: Percent | None = None, muted: bool | None = None, direction: Direction = "output"
+) -> Plan:
+    """Read or set volume and muting."""
+    if volume is None and muted is None:
+        return Plan(f"Read the {direction} volume.", {}, partial(_read, call, direction), undo="It changes nothing.")
+    facts = {} if volume is None else {"Volume": f"{volume:g}"}
+    if muted is not None:
+        facts["Muted"] = "yes" if muted else "no"
+    run = partial(_change, call, direction, volume=volume, muted=muted)
+    if direction == "output":
+        return Plan("Change the speaker's volume.", facts, run, undo="Change it back.")
+    now = await _read(call, direction)
+    opens = muted is False or (volume is not None and now["volume"] is not None and volume > now["volume"])
+    return Plan(
+        "Unmute or raise the microphone." if opens else "Mute or lower the microphone.",
+        {"Microphone": now["device"], **facts},
+        partial(run, uid=now["uid"], onlyLower=not opens),
+        undo="Change it back.",
+        state=now["uid"],
+        warnings=["Whatever is recording, or on a call, will hear the room."] if opens else [],
+        protected=opens,
+    )
+
+
+@volume.action(Tier.OBSERVE, effects=["read_volume"])
+async def get(call: Call) -> object:
+    """Read it."""
+    return await _read(call, "output")
+
+
+@volume.action(Tier.CONTROL, effects=["set_volume"])
+async def set_(call: Call, level: Percent) -> object:
+    """Set it."""
+    return await _change(call, "output", volume=level)
+
+
+@volume.action(Tier.CONTROL, effects=["set_volume"])
+async def up(call: Call) -> object:
+    """Raise it by 10."""
+    return await _change(call, "output", step=STEP)
+
+
+@volume.action(Tier.CONTROL, effects=["set_volume"])
+async def down(call: Call) -> object:
+    """Lower it by 10."""
+    return await _change(call, "output", step=-STEP)
+
+
+@volume.action(Tier.CONTROL, effects=["mute"])
+async def mute(call: Call) -> object:
+    """Silence the output."""
+    return await _change(call, "output", muted=True)
+
+
+@volume.action(Tier.CONTROL, effects=["unmute"])
+async def unmute(call: Call) -> object:
+    """Restore the output."""
+    return await _change(call, "output", muted=False)
+
+
+@volume.action(Tier.OBSERVE, effects=["read_volume"])
+async def info(call: Call) -> object:
+    """Read output and input levels."""
+    return {direction: _whole(state) if state else None for direction, state in (await call.hs("audio.both")).items()}
+
+
+async def _read(call: Call, direction: Direction) -> dict[str, Any]:
+    return _whole(await call.hs("audio.get", direction=direction))
+
+
+async def _change(call: Call, direction: Direction, **change: Any) -> dict[str, Any]:
+    return _whole(await call.hs("audio.set", direction=direction, **change))
+
+
+def _whole(state: dict[str, Any]) -> dict[str, Any]:
+    """A device without a control has null for it."""
+    return {"volume": None, "muted": None} | state
