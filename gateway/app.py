@@ -1,0 +1,79 @@
+"""Wiring: one gateway from its settings, its store and a Mac."""
+
+import asyncio
+import logging
+import sqlite3
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from starlette.applications import Starlette
+from starlette.requests import Request
+from starlette.responses import PlainTextResponse, Response
+from starlette.routing import Route
+
+from gateway import clock
+from gateway.calls.path import Calls
+from gateway.console import routes as console_routes
+from gateway.console.site import ERROR_PAGES, Site
+from gateway.protocol.endpoint import Endpoint
+from gateway.protocol.front import Front
+from gateway.settings import Settings
+from gateway.store import Store
+from gateway.store.changes import Changes
+from gateway.tools.registry import declared_tools
+from gateway.workers.mac import Mac
+
+logger = logging.getLogger(__name__)
+
+DAY = 86400
+MAX_FORM = 64 * 1024
+
+
+class Gateway:
+    def __init__(self, settings: Settings, store: Store, mac: Mac) -> None:
+        self.settings = settings
+        self.store = store
+        self.mac = mac
+        self.changes = Changes(store.db)
+        self.calls = Calls(declared_tools(), store, self.changes, mac, settings)
+        self.endpoint = Endpoint(self.calls, store, self.changes, settings)
+        self.site = Site(settings, store, self.changes, self.calls, mac)
+        routes = [Route("/healthz", _healthz), *console_routes()]
+        pages = Starlette(routes=routes, exception_handlers=ERROR_PAGES, max_body_size=MAX_FORM)
+        pages.state.site = self.site
+        pages.router.redirect_slashes = False  # Starlette would build that redirect from the Host header.
+        self.asgi = Front(settings, self.endpoint, pages)
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        """On leaving, approved requests that are under way are seen to their end."""
+        self.store.approvals.close_interrupted()
+        self.store.audit.close_interrupted()
+        self.store.state.set("local_url", self.settings.local_url)
+        self.store.state.set("url", self.settings.url)
+        jobs = self.changes.watch, self.calls.approvals.watch, self.endpoint.lines.watch, self._forget
+        async with asyncio.TaskGroup() as group:
+            tasks = [group.create_task(job()) for job in jobs]
+            try:
+                yield
+            finally:
+                self.changes.stop()
+                await self.calls.approvals.drain()
+                for task in tasks:
+                    task.cancel()
+
+    async def _forget(self) -> None:
+        """Drops results after a day, and the rest of the record after `audit_days`."""
+        while True:
+            before = clock.now() - self.settings.audit_days * DAY
+            try:
+                self.store.approvals.forget(results_before=clock.now() - DAY, requests_before=before)
+                more = self.store.audit.forget(before, most=500)
+            except sqlite3.Error as error:
+                logger.error("Old records could not be removed: %s", error)
+                more = 0
+            await asyncio.sleep(0.02 if more else 600)
+
+
+async def _healthz(request: Request) -> Response:
+    return PlainTextResponse("ok")

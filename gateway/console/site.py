@@ -1,0 +1,136 @@
+"""What every page shares: the owner's session, the checks on a form, and rendering with strict headers."""
+
+import hmac
+import logging
+import sqlite3
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from starlette.datastructures import FormData
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, RedirectResponse, Response
+
+from gateway.calls.path import Calls
+from gateway.errors import OwnerError
+from gateway.settings import Settings
+from gateway.store import Store
+from gateway.store.changes import Changes
+from gateway.store.sign_in import SESSION_SECONDS, Session
+from gateway.workers.mac import Mac
+
+if TYPE_CHECKING:
+    import jinja2
+
+logger = logging.getLogger(__name__)
+
+HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; connect-src 'self';"
+        " form-action 'self'; frame-ancestors 'none'; base-uri 'none'"
+    ),
+    "Cache-Control": "no-store",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "no-referrer",
+    "X-Content-Type-Options": "nosniff",
+    "X-Frame-Options": "DENY",
+}
+
+
+class SignedOut(Exception):
+    pass
+
+
+@dataclass
+class Site:
+    settings: Settings
+    store: Store
+    changes: Changes
+    calls: Calls
+    mac: Mac
+
+    @staticmethod
+    def of(request: Request) -> "Site":
+        site: Site = request.app.state.site
+        return site
+
+    def session(self, request: Request) -> Session | None:
+        for origin in dict.fromkeys([self.settings.url, self.settings.local_url]):
+            secret = request.cookies.get(_cookie_name(origin))
+            if secret and (session := self.store.sign_in.session(secret)) and session.origin == origin:
+                return session
+        return None
+
+    def owner(self, request: Request) -> Session:
+        """The signed-in owner's session. Anyone else gets the sign-in page."""
+        if session := self.session(request):
+            return session
+        raise SignedOut
+
+    async def form(self, request: Request, *, presence: bool) -> FormData:
+        """A form that the owner posted from one of our pages.
+
+        Whatever widens access takes `presence`, and its `<form>` has the attribute `data-presence`. A cookie alone
+        is not enough for that, because agents can drive the owner's browser.
+        """
+        session = self.owner(request)
+        form = await request.form(max_files=0)
+        if not hmac.compare_digest(str(form.get("csrf", "")).encode(), session.csrf.encode()):
+            raise HTTPException(403, "That form is out of date. Go back, reload the page and try again.")
+        if presence and not self.is_present(session):
+            raise HTTPException(403, "That takes proof that you are here. Run `mac-gateway open`, and use its link.")
+        return form
+
+    def is_present(self, session: Session) -> bool:
+        return session.link_is_fresh
+
+    def signed_in(self, session: Session, destination: str) -> Response:
+        response = redirect(destination)
+        secure = session.origin.startswith("https:")
+        # Lax, so that an approval link opened from another app finds the owner signed in.
+        response.set_cookie(
+            _cookie_name(session.origin), session.secret, SESSION_SECONDS, secure=secure, httponly=True, samesite="lax"
+        )
+        return response
+
+    def render(self, request: Request, template: str, status: int = 200, **values: object) -> Response:
+        page = self._templates.get_template(template).render(site=self, session=self.session(request), **values)
+        return HTMLResponse(page, status, HEADERS)
+
+    @cached_property
+    def _templates(self) -> "jinja2.Environment":
+        from gateway.console.templating import environment
+
+        return environment()
+
+
+def redirect(path: str) -> Response:
+    return RedirectResponse(path, 303, HEADERS)
+
+
+def _cookie_name(origin: str) -> str:
+    """Cookies ignore ports, so the demo's and the real gateway's would otherwise replace each other."""
+    return "__Host-mac-gateway" if origin.startswith("https:") else f"mac-gateway-{origin.rpartition(':')[2]}"
+
+
+async def _sign_in_page(request: Request, error: Exception) -> Response:
+    return Site.of(request).render(request, "sign_in.html", 200 if request.method == "GET" else 403, link=None)
+
+
+async def _error_page(request: Request, error: Exception) -> Response:
+    status, message = (error.status_code, error.detail) if isinstance(error, HTTPException) else (409, str(error))
+    return Site.of(request).render(request, "error.html", status, message=message)
+
+
+async def _database_page(request: Request, error: Exception) -> Response:
+    logger.error("A page could not use the database: %s", error)
+    return HTMLResponse("The gateway cannot use its database just now. Nothing was changed.", 503, HEADERS)
+
+
+ERROR_PAGES: dict[Any, Any] = {
+    SignedOut: _sign_in_page,
+    HTTPException: _error_page,
+    OwnerError: _error_page,
+    sqlite3.Error: _database_page,
+}
