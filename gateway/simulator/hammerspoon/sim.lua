@@ -82,7 +82,7 @@ function sim.call(callback, ...)
 end
 
 -- A job is { at, run }. It is dropped once nothing else refers to it, as Hammerspoon's timers are.
-local jobs, kept = setmetatable({}, { __mode = "k" }), {}
+local jobs, kept = setmetatable({}, { __mode = "k" }), {} -- luacheck: ignore 241/kept
 
 function sim.schedule(job, seconds)
   job.at = seconds and host.now() + seconds or false

@@ -4,7 +4,7 @@ local sim = ...
 local fs = { pathToAbsolute = sim.host.resolve }
 
 function fs.attributes(path, name)
-  if name ~= "uid" and name ~= "size" and name ~= "mode" then sim.unmodelled("The file attribute " .. tostring(name)) end
+  if name ~= "uid" and name ~= "size" and name ~= "mode" then sim.unmodelled("The attribute " .. tostring(name)) end
   return sim.host.attribute(path, name)
 end
 

@@ -6,7 +6,7 @@ local MAX_ANSWER = 32 * 1024 * 1024
 local LATER = {}
 
 -- Hammerspoon collects timers and tasks that nothing refers to. These two tables are what refers to them.
-local open, followUps = {}, {}
+local open, followUps = {}, {} -- luacheck: ignore 241/followUps
 
 local Request = {}
 Request.__index = Request

@@ -33,7 +33,10 @@ end
 
 function audio.both()
   local output, input = hs.audiodevice.defaultOutputDevice(), hs.audiodevice.defaultInputDevice()
-  return { output = output and describe(output, "output") or false, input = input and describe(input, "input") or false }
+  return {
+    output = output and describe(output, "output") or false,
+    input = input and describe(input, "input") or false,
+  }
 end
 
 -- Takes `volume` or `step`, and `muted`. `uid` and `onlyLower` hold it to what the gateway decided on.
