@@ -4,7 +4,7 @@ local osascript = {}
 
 function osascript.applescript(source)
   if source ~= 'tell application "System Events" to count processes' then sim.unmodelled("This AppleScript") end
-  if not sim.read("desktop").permissions.automation then return false, nil, { NSAppleScriptErrorNumber = -1743 } end
+  if not sim.read("desktop").permissions.automation then return false, nil, { OSAScriptErrorNumberKey = -1743 } end
   local count = #hs.application.runningApplications()
   return true, count, tostring(count)
 end

@@ -9,7 +9,7 @@ local NOT_PERMITTED = -1743
 local function afterAnswering(request, action)
   request:blocks()
   local ok, _, problem = hs.osascript.applescript('tell application "System Events" to count processes')
-  if not ok and type(problem) == "table" and problem.NSAppleScriptErrorNumber == NOT_PERMITTED then
+  if not ok and type(problem) == "table" and problem.OSAScriptErrorNumberKey == NOT_PERMITTED then
     fail("permission_needed", "Hammerspoon may not control System Events.",
       "Ask the owner to allow it in System Settings > Privacy & Security > Automation.")
   elseif not ok then
