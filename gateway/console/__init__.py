@@ -1,13 +1,10 @@
 """The owner's pages."""
 
-from pathlib import Path
+from starlette.routing import BaseRoute
 
-from starlette.routing import BaseRoute, Mount
-from starlette.staticfiles import StaticFiles
-
-from gateway.console import approvals, sign_in
+from gateway.console import approvals, assets, passkeys, pausing, sign_in
 
 
 def routes() -> list[BaseRoute]:
-    static = Mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
-    return [*sign_in.ROUTES, *approvals.ROUTES, static]
+    pages = approvals, sign_in, passkeys, pausing, assets
+    return [route for page in pages for route in page.ROUTES]

@@ -1,12 +1,17 @@
 """The inbox, and the page on which the owner decides one request."""
 
+import hashlib
+
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import Response
+from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from gateway.console.site import Site, redirect
+from gateway.console.site import HEADERS, Site, redirect
 from gateway.store.approvals import Approval
+
+POLL_SECONDS = 25
+"""Well within the time after which tunnels cut a silent response."""
 
 
 async def inbox(request: Request) -> Response:
@@ -16,15 +21,44 @@ async def inbox(request: Request) -> Response:
     return site.render(request, "inbox.html", approvals=waiting)
 
 
+async def changes(request: Request) -> Response:
+    """Answers once the inbox differs from the version `seen`. A whole answer gets through a tunnel that buffers."""
+    site = Site.of(request)
+
+    def look() -> dict[str, object]:
+        site.owner(request)
+        waiting = site.store.activity.waiting()
+        return {"waiting": waiting, "version": hashlib.sha256(" ".join(waiting).encode()).hexdigest()[:16]}
+
+    await site.changes.until(lambda: look()["version"] != request.query_params.get("seen"), POLL_SECONDS)
+    return JSONResponse(look(), headers=HEADERS)
+
+
 async def show(request: Request) -> Response:
     site = Site.of(request)
     site.owner(request)
     return site.render(request, "approval.html", approval=_approval(request))
 
 
+async def card(request: Request) -> Response:
+    site = Site.of(request)
+    site.owner(request)
+    return site.render(request, "request.html", approval=_approval(request))
+
+
+async def ending(request: Request) -> Response:
+    """Answers once the request's status differs from `seen`."""
+    site = Site.of(request)
+    site.owner(request)
+    await site.changes.until(lambda: _approval(request).standing != request.query_params.get("seen"), POLL_SECONDS)
+    return JSONResponse({"version": _approval(request).standing}, headers=HEADERS)
+
+
 async def approve(request: Request) -> Response:
     site = Site.of(request)
     await site.form(request, presence=True)
+    if site.store.tokens.caller(_approval(request).agent_id, "").paused:
+        raise HTTPException(409, "This agent is paused, so its request would fail. Resume it, and then approve.")
     approval = site.store.approvals.decide(_approval(request).id, True, "in the console")
     # Most actions end within this, so that the next page can say how it went.
     await site.changes.until(lambda: _approval(request).finished_at, 3)
@@ -49,7 +83,10 @@ def _approval(request: Request) -> Approval:
 
 ROUTES = [
     Route("/", inbox),
+    Route("/inbox/changes", changes),
     Route("/approvals/{id}", show),
+    Route("/approvals/{id}/card", card),
+    Route("/approvals/{id}/changes", ending),
     Route("/approvals/{id}/approve", approve, methods=["POST"]),
     Route("/approvals/{id}/deny", deny, methods=["POST"]),
 ]

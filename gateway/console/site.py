@@ -2,17 +2,19 @@
 
 import hmac
 import logging
+import re
 import sqlite3
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from starlette.datastructures import FormData
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, RedirectResponse, Response
+from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 
 from gateway.calls.path import Calls
+from gateway.console.presence import Presence, about_form
 from gateway.errors import OwnerError
 from gateway.settings import Settings
 from gateway.store import Store
@@ -28,7 +30,7 @@ logger = logging.getLogger(__name__)
 HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; connect-src 'self';"
-        " form-action 'self'; frame-ancestors 'none'; base-uri 'none'"
+        " manifest-src 'self'; form-action 'self'; frame-ancestors 'none'; base-uri 'none'"
     ),
     "Cache-Control": "no-store",
     "Cross-Origin-Resource-Policy": "same-origin",
@@ -49,6 +51,14 @@ class Site:
     changes: Changes
     calls: Calls
     mac: Mac
+    presence: Presence = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.presence = Presence(self.store.passkeys)
+
+    @property
+    def origins(self) -> list[str]:
+        return list(dict.fromkeys([self.settings.url, self.settings.local_url]))
 
     @staticmethod
     def of(request: Request) -> "Site":
@@ -56,7 +66,7 @@ class Site:
         return site
 
     def session(self, request: Request) -> Session | None:
-        for origin in dict.fromkeys([self.settings.url, self.settings.local_url]):
+        for origin in self.origins:
             secret = request.cookies.get(_cookie_name(origin))
             if secret and (session := self.store.sign_in.session(secret)) and session.origin == origin:
                 return session
@@ -78,12 +88,22 @@ class Site:
         form = await request.form(max_files=0)
         if not hmac.compare_digest(str(form.get("csrf", "")).encode(), session.csrf.encode()):
             raise HTTPException(403, "That form is out of date. Go back, reload the page and try again.")
-        if presence and not self.is_present(session):
+        # Read again, because the session may have changed or ended while the form was on its way.
+        session = self.owner(request)
+        if presence and self.has_passkey(session):
+            if "signature" not in form:
+                raise HTTPException(403, "That takes your passkey. Go back, reload the page and try again.")
+            subject = about_form(session, address(request), form)
+            await self.presence.verify(str(form["signature"]), subject, [session.origin])
+        elif presence and not session.link_is_fresh:
             raise HTTPException(403, "That takes proof that you are here. Run `mac-gateway open`, and use its link.")
         return form
 
-    def is_present(self, session: Session) -> bool:
-        return session.link_is_fresh
+    def has_passkey(self, session: Session) -> bool:
+        return bool(self.store.passkeys.at(session.host))
+
+    def can_prove_presence(self, session: Session) -> bool:
+        return session.link_is_fresh or self.has_passkey(session)
 
     def signed_in(self, session: Session, destination: str) -> Response:
         response = redirect(destination)
@@ -95,7 +115,12 @@ class Site:
         return response
 
     def render(self, request: Request, template: str, status: int = 200, **values: object) -> Response:
-        page = self._templates.get_template(template).render(site=self, session=self.session(request), **values)
+        shared = {
+            "site": self,
+            "session": self.session(request),
+            "here": address(request) if request.method == "GET" else "/",
+        }
+        page = self._templates.get_template(template).render(shared | values)
         return HTMLResponse(page, status, HEADERS)
 
     @cached_property
@@ -109,17 +134,36 @@ def redirect(path: str) -> Response:
     return RedirectResponse(path, 303, HEADERS)
 
 
+def address(request: Request) -> str:
+    """The path and query as the browser sent them. `request.url` would trust the Host header."""
+    path, query = (request.scope[part].decode("latin-1") for part in ("raw_path", "query_string"))
+    return f"{path}?{query}" if query else str(path)
+
+
+def local_path(given: object) -> str:
+    """`given` if it is a path on this site, and otherwise the inbox. Browsers read a backslash as a slash."""
+    return given if isinstance(given, str) and re.fullmatch(r"/(?![/\\])[!-~]*", given) else "/"
+
+
 def _cookie_name(origin: str) -> str:
     """Cookies ignore ports, so the demo's and the real gateway's would otherwise replace each other."""
     return "__Host-mac-gateway" if origin.startswith("https:") else f"mac-gateway-{origin.rpartition(':')[2]}"
 
 
+def _is_from_script(request: Request) -> bool:
+    return request.headers.get("x-requested-with") == "console"
+
+
 async def _sign_in_page(request: Request, error: Exception) -> Response:
+    if _is_from_script(request):
+        return JSONResponse({"problem": "You are signed out. Reload the page to sign in."}, 403, HEADERS)
     return Site.of(request).render(request, "sign_in.html", 200 if request.method == "GET" else 403, link=None)
 
 
 async def _error_page(request: Request, error: Exception) -> Response:
     status, message = (error.status_code, error.detail) if isinstance(error, HTTPException) else (409, str(error))
+    if _is_from_script(request):
+        return JSONResponse({"problem": message}, status, HEADERS)
     return Site.of(request).render(request, "error.html", status, message=message)
 
 

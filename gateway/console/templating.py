@@ -1,26 +1,42 @@
 """The template environment and its filters."""
 
-import math
+import re
 
 import jinja2
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
 from gateway import clock
-from gateway.text import pieces
+from gateway.agents import SCOPES
+from gateway.console import wording
+from gateway.console.assets import asset
+from gateway.console.untrusted import character_name, lookalikes, untrusted
+
+_LONG_CHARACTERS = 1200
+_LONG_LINES = 24
 
 
 def environment() -> jinja2.Environment:
     loader = jinja2.PackageLoader("gateway.console")
-    templates = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, auto_reload=False)
-    templates.filters |= {"untrusted": untrusted, "minutes_left": minutes_left, "iso": clock.iso}
+    templates = jinja2.Environment(
+        loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, auto_reload=False, trim_blocks=True
+    )
+    spoken = wording.app_name, wording.counted, wording.day_name, wording.local, wording.minutes_left, wording.relative
+    filters = (*spoken, untrusted, character_name, posing_letters, with_code, clock.iso)
+    templates.filters |= {function.__name__: function for function in filters}
+    templates.tests |= {"long": is_long}
+    templates.globals |= {"asset": asset, "now": lambda: clock.now(), "SCOPES": SCOPES}
     return templates
 
 
-def untrusted(text: str) -> Markup:
-    """Text from an agent or an app, with whatever could hide in it made visible."""
-    mark = Markup('<mark class="unseen">{}</mark>')
-    return Markup().join(mark.format(piece) if unseen else escape(piece) for piece, unseen in pieces(text))
+def with_code(sentence: str) -> Markup:
+    """One of the gateway's own messages, which may quote anything, with its `commands` set as code."""
+    return Markup(re.sub("`([^`<]+)`", r"<code>\1</code>", untrusted(sentence)))
 
 
-def minutes_left(moment: float) -> int:
-    return max(math.ceil((moment - clock.now()) / 60), 0)
+def posing_letters(texts: list[str]) -> list[str]:
+    return sorted({letter for text in texts for letters in lookalikes(text).values() for letter in letters})
+
+
+def is_long(text: str) -> bool:
+    """Whether it is more than a phone shows at once."""
+    return len(text) > _LONG_CHARACTERS or text.count("\n") > _LONG_LINES

@@ -6,12 +6,15 @@ from typing import Self
 
 from gateway.errors import OwnerError
 from gateway.home import make_private
+from gateway.store.activity import Activity
 from gateway.store.agents import Agents
 from gateway.store.approvals import Approvals
 from gateway.store.audit import AuditLog
 from gateway.store.database import Database
+from gateway.store.passkeys import Passkeys
 from gateway.store.sign_in import SignIn
 from gateway.store.state import State
+from gateway.store.subscriptions import Subscriptions
 from gateway.store.tokens import Tokens
 
 
@@ -29,6 +32,9 @@ class Store:
         self.agents = Agents(self.db, self.audit, self.approvals)
         self.tokens = Tokens(self.db, self.agents)
         self.sign_in = SignIn(self.db)
+        self.passkeys = Passkeys(self.db, self.audit, self.sign_in)
+        self.subscriptions = Subscriptions(self.db, self.audit)
+        self.activity = Activity(self.db)
 
     def __enter__(self) -> Self:
         return self

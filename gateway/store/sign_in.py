@@ -1,6 +1,7 @@
 """One-time links, and the console sessions that they begin."""
 
 from dataclasses import dataclass
+from urllib.parse import urlsplit
 
 from gateway import clock
 from gateway.credentials import digest, new_secret
@@ -17,6 +18,11 @@ class Session:
     origin: str
     """The address at which the owner signed in. It comes from the link, never from a header."""
     link_redeemed_at: float | None
+
+    @property
+    def host(self) -> str:
+        """The name to which this session's passkeys belong."""
+        return urlsplit(self.origin).hostname or ""
 
     @property
     def link_is_fresh(self) -> bool:
@@ -53,13 +59,14 @@ class SignIn:
             row = self._db.execute(f"DELETE {live} RETURNING origin", values).fetchone()
             return self.begin(row[0], link_redeemed_at=clock.now()) if row else None
 
-    def begin(self, origin: str, link_redeemed_at: float | None = None) -> Session:
+    def begin(self, origin: str, link_redeemed_at: float | None = None, passkey_id: str | None = None) -> Session:
         session = Session(new_secret(), origin, link_redeemed_at)
         with self._db.transaction():
             self._db.execute("DELETE FROM console_sessions WHERE expires_at <= ?", (clock.now(),))
             self._db.execute(
-                "INSERT INTO console_sessions (hash, origin, link_redeemed_at, expires_at) VALUES (?, ?, ?, ?)",
-                (digest(session.secret), origin, link_redeemed_at, clock.now() + SESSION_SECONDS),
+                "INSERT INTO console_sessions (hash, origin, link_redeemed_at, passkey_id, expires_at)"
+                " VALUES (?, ?, ?, ?, ?)",
+                (digest(session.secret), origin, link_redeemed_at, passkey_id, clock.now() + SESSION_SECONDS),
             )
         return session
 
@@ -71,3 +78,23 @@ class SignIn:
     def end(self, session: Session) -> None:
         with self._db.transaction():
             self._db.execute("DELETE FROM console_sessions WHERE hash = ?", (digest(session.secret),))
+
+    def others(self, session: Session) -> int:
+        query = "SELECT count(*) FROM console_sessions WHERE hash != ? AND expires_at > ?"
+        count: int = self._db.execute(query, (digest(session.secret), clock.now())).fetchone()[0]
+        return count
+
+    def end_others(self, session: Session) -> None:
+        with self._db.transaction():
+            self._db.execute("DELETE FROM console_sessions WHERE hash != ?", (digest(session.secret),))
+
+    def enrolled(self, session: Session, passkey_id: str) -> None:
+        """A link enrols one passkey, and the session then ends with that passkey."""
+        query = "UPDATE console_sessions SET link_redeemed_at = NULL, passkey_id = ? WHERE hash = ?"
+        self._db.execute(query, (passkey_id, digest(session.secret)))
+
+    def passkey_removed(self, passkey_id: str, by: Session) -> None:
+        """Earlier links stop counting, or a cookie could remove the last passkey and then approve without one."""
+        self._db.execute("UPDATE console_sessions SET link_redeemed_at = NULL")
+        query = "DELETE FROM console_sessions WHERE passkey_id = ? AND hash != ?"
+        self._db.execute(query, (passkey_id, digest(by.secret)))
