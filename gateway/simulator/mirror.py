@@ -1,6 +1,7 @@
 """Writing an app's SQLite store afresh from its simulated objects."""
 
 import sqlite3
+import threading
 from collections.abc import Iterable, Mapping
 from contextlib import closing
 from pathlib import Path
@@ -24,3 +25,16 @@ def replace(path: Path, data: bytes) -> None:
     draft = path.with_suffix(".draft")
     draft.write_bytes(data)
     draft.replace(path)
+
+
+def follow(files: Mapping[Path, bytes], lag: float) -> None:
+    """A real app's store shows a change a moment after the app has answered."""
+
+    def write() -> None:
+        for path, data in files.items():
+            replace(path, data)
+
+    if lag:
+        threading.Timer(lag, write).start()
+    else:
+        write()

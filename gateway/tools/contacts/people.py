@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from gateway.tools.call import Call
-from gateway.tools.lists import pick
+from gateway.tools.lists import exactly_one, pick
 from gateway.workers.applescript import Ref, application
 
 CONTACTS = application("Contacts", "com.apple.AddressBook")
@@ -29,7 +29,8 @@ class Person:
         return [row | {"label": plain_label(row["label"])} for row in rows]
 
 
-async def find_person(call: Call, wanted: str) -> Person:
+async def find_person(call: Call, name: str | None, id: str | None) -> Person:
+    wanted = exactly_one(name=name, id=id)
     people = [Person(row["id"], row["name"] or "") for row in await call.send(PEOPLE.read("name"))]
     return pick(call, "contact", wanted, people, lambda person: person.name, lambda person: person.id)
 

@@ -48,12 +48,12 @@ async def search(call: Call, query: Name, limit: Limit = 30, cursor: Cursor | No
 
 
 @tool.action(Tier.READ)
-async def get(call: Call, name: Name) -> object:
+async def get(call: Call, name: Name | None = None, id: Name | None = None) -> object:
     """Read one person's card.
 
     A birthday without a year is written as `--03-04`.
     """
-    person = await find_person(call, name)
+    person = await find_person(call, name, id)
     texts = "first name", "last name", "nickname", "organization", "job title", "note"
     card = await call.send(person.ref.read(*texts, "birth date"))
     addresses = await call.send(person.ref.every("address").read("label", "formatted address"))

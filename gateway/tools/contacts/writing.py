@@ -58,27 +58,31 @@ async def create(
 
 
 @tool.action(Tier.PROTECTED)
-async def update_phone(call: Call, name: Name, phone: Phone, replaces: Name | None = None) -> Plan:
+async def update_phone(
+    call: Call, phone: Phone, name: Name | None = None, id: Name | None = None, replaces: Name | None = None
+) -> Plan:
     """Replace a phone number.
 
     If the person has several, `replaces` names the old one by its number, label or id. If none, it is added.
     """
-    return await _update(call, name, "phone", phone, replaces)
+    return await _update(call, await find_person(call, name, id), "phone", phone, replaces)
 
 
 @tool.action(Tier.PROTECTED)
-async def update_email(call: Call, name: Name, email: Address, replaces: Name | None = None) -> Plan:
+async def update_email(
+    call: Call, email: Address, name: Name | None = None, id: Name | None = None, replaces: Name | None = None
+) -> Plan:
     """Replace an email address.
 
     If the person has several, `replaces` names the old one by its address, label or id. If none, it is added.
     """
-    return await _update(call, name, "email", email, replaces)
+    return await _update(call, await find_person(call, name, id), "email", email, replaces)
 
 
 @tool.action(Tier.PROTECTED)
-async def delete(call: Call, name: Name) -> Plan:
+async def delete(call: Call, name: Name | None = None, id: Name | None = None) -> Plan:
     """Delete a person."""
-    person = await find_person(call, name)
+    person = await find_person(call, name, id)
     facts = {"Contact": person.name}
     for way in _LABELS:
         facts[way.capitalize()] = "\n".join(row["value"] or "" for row in await person.entries(call, way)) or "None"
@@ -91,11 +95,10 @@ async def delete(call: Call, name: Name) -> Plan:
             raise _unconfirmed("delete the contact")
         return _named(call, person)
 
-    return Plan("Delete a contact.", facts, run, undo=None, pin={"name": person.id}, state=str(changed))
+    return Plan("Delete a contact.", facts, run, undo=None, pin={"name": None, "id": person.id}, state=str(changed))
 
 
-async def _update(call: Call, name: str, way: Way, value: str, replaces: str | None) -> Plan:
-    person = await find_person(call, name)
+async def _update(call: Call, person: Person, way: Way, value: str, replaces: str | None) -> Plan:
     rows = await person.entries(call, way)
     if replaces:
         rows = [
@@ -126,7 +129,7 @@ async def _update(call: Call, name: str, way: Way, value: str, replaces: str | N
         {"Contact": person.name, "From": f"{old['value']} ({old['label']})" if old else "None", "To": value},
         run,
         undo="Put the old one back." if old else "Remove it in Contacts.",
-        pin={"name": person.id, "replaces": old and old["id"]},
+        pin={"name": None, "id": person.id, "replaces": old and old["id"]},
         warnings=["What you send to this person may then go to the new one."],
     )
 

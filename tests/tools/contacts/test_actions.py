@@ -46,7 +46,7 @@ def test_a_card_has_plain_labels_and_birthdays(agent):
     assert (card["organization"], card["note"], card["birthday"]) == ("Example Ltd", "Prefers mornings.", None)
     assert [(each["label"], each["value"]) for each in card["phones"]] == [("mobile", "+1 202 555 0101")]
     assert card["addresses"] == [{"label": "work", "value": "1 Sample Street\nSampletown"}]
-    assert [me.ok("apple_contacts.get", name=identifier(n))["birthday"] for n in (2, 3)] == ["--03-04", "1990-05-06"]
+    assert [me.ok("apple_contacts.get", id=identifier(n))["birthday"] for n in (2, 3)] == ["--03-04", "1990-05-06"]
 
 
 def test_groups_list_their_members(agent):
@@ -99,7 +99,7 @@ def test_changes_refuse_unclear_names_and_tell_an_agent_without_read_nothing(age
         error = me.error(f"apple_contacts.{action}", name=name, **more)
         assert error["code"] == code
         assert "ABPerson" not in str(error)
-    assert "Sample" not in str(me.approved(f"apple_contacts.{action}", name=identifier(2), **more))
+    assert "Sample" not in str(me.approved(f"apple_contacts.{action}", id=identifier(2), **more))
 
 
 def test_delete_removes_only_the_person_that_was_approved(agent, world):

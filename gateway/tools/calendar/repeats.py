@@ -1,0 +1,84 @@
+"""Working out a series' occurrences from its rule, for where Calendar's own cache does not reach."""
+
+import re
+import sqlite3
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from itertools import chain, islice, takewhile
+
+from gateway.tools.calendar.items import Item, Occurrence, zone_named
+
+_FREQUENCIES = {1: "DAILY", 2: "WEEKLY", 3: "MONTHLY", 4: "YEARLY"}
+_WEEK_STARTS = dict(enumerate(("MO", "TU", "WE", "TH", "FR", "SA", "SU"), 1))
+_PARTS = {"D": "BYDAY", "M": "BYMONTHDAY", "O": "BYMONTH", "S": "BYSETPOS"}
+_RULES = """
+SELECT frequency, interval, week_start, count, end_date, specifier, by_month_months FROM Recurrence WHERE owner_id = ?
+"""
+_SKIPPED = """
+SELECT date FROM ExceptionDate WHERE owner_id = ?1 UNION SELECT orig_date FROM CalendarItem WHERE orig_item_id = ?1
+"""
+
+
+class UnknownRule(Exception):
+    """Only Calendar can expand this series: it follows a lunar calendar, say."""
+
+
+class Series:
+    def __init__(self, db: sqlite3.Connection, item: Item) -> None:
+        self.item = item
+        self._rules = db.execute(_RULES, [item.key]).fetchall()
+        self.skipped = {
+            item.wall(stored).date() for (stored,) in db.execute(_SKIPPED, [item.key]) if stored is not None
+        }
+        """The days whose occurrence was deleted or detached."""
+        self.until = min((item.wall(rule["end_date"]) for rule in self._rules if rule["end_date"]), default=None)
+
+    def between(self, start: float, end: float) -> Iterator[Occurrence]:
+        """In order. Raises `UnknownRule`."""
+        item = self.item
+        reach = timedelta(days=2, seconds=max(0, item.row["end_date"] - item.row["start_date"]))
+        low, high = item.clock_at(start) - reach, item.clock_at(end) + timedelta(days=1)
+        high = min(high, self.until or high)
+        if high < max(low, item.first):
+            return
+        for wall in takewhile(lambda wall: wall <= high, self._starts(low)):
+            if wall >= low and wall.date() not in self.skipped and (found := item.at(wall)).touches(start, end):
+                yield found
+
+    def _starts(self, low: datetime) -> Iterator[datetime]:
+        from dateutil.rrule import rrulestr
+
+        item, first = self.item, self.item.first
+        gregorian = (item.row["calendar_scale"] or "gregorian").lower() == "gregorian"
+        if len(self._rules) != 1 or not gregorian or not (item.floats or zone_named(item.row["start_tz"])):
+            raise UnknownRule
+        rule = self._rules[0]
+        try:
+            later = rrulestr(_text(rule), dtstart=first if rule["count"] else _shortly_before(low, first, rule))
+            # The first occurrence counts even where the rule would not give it.
+            yield from islice(chain([first], (each for each in later if each > first)), rule["count"] or None)
+        except (KeyError, ValueError, IndexError):
+            raise UnknownRule from None
+
+
+def _text(rule: sqlite3.Row) -> str:
+    """The store's `D=0MO,+2TU;O=3` is RFC 5545's `BYDAY=MO,+2TU;BYMONTH=3`."""
+    parts = dict(part.split("=") for part in (rule["specifier"] or "").split(";") if part)
+    if rule["by_month_months"] and "O" not in parts:
+        raise UnknownRule
+    fields = {
+        "FREQ": _FREQUENCIES[rule["frequency"]],
+        "INTERVAL": max(1, rule["interval"] or 1),
+        "WKST": _WEEK_STARTS.get(rule["week_start"], "MO"),
+    } | {_PARTS[key]: re.sub(r"\b0(?=[A-Z])", "", values) for key, values in parts.items()}
+    return ";".join(f"{name}={value}" for name, value in fields.items())
+
+
+def _shortly_before(low: datetime, first: datetime, rule: sqlite3.Row) -> datetime:
+    """A start whole periods later, which gives the same dates. A birthday without a year starts in 1604."""
+    frequency, interval = _FREQUENCIES[rule["frequency"]], max(1, rule["interval"] or 1)
+    if frequency in ("DAILY", "WEEKLY"):
+        period = timedelta(days=interval * (7 if frequency == "WEEKLY" else 1))
+        return first + max(0, (low - first) // period - 1) * period
+    years = max(0, (low.year - first.year - 2) // interval) * interval
+    return first if (first.month, first.day) == (2, 29) else first.replace(year=first.year + years)
