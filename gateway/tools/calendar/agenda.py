@@ -83,18 +83,17 @@ class Agenda:
                     yield each
             start, step = start + step, min(step * 3, 400 * DAY)
 
-    def matching(self, text: str, *columns: str) -> list[int]:
-        """The keys of the events that have this text in one of the columns, latest first."""
-        if text.isascii() and text.isprintable():
-            test, value = "{} LIKE ?1 ESCAPE '\\'", "%" + re.sub(r"([%_\\])", r"\\\1", text) + "%"
-        else:
-            self._db.create_function("folded", 1, lambda text: fold(str(text or "")))
-            test, value = "instr(folded({}), ?1)", fold(text)
-        tests = [test.format(column) for column in columns if column != "location"]
-        if "location" in columns:
-            there = " OR ".join(map(test.format, ("title", "address")))
-            tests.append(f"location_id IN (SELECT ROWID FROM Location WHERE {there})")
-        where = f"({' OR '.join(tests)}) AND hidden IS NOT 1 AND {self._visible}"
+    def matching(self, text: str, *, anywhere: bool) -> list[int]:
+        """The keys of the events with this text in their title or, `anywhere`, their notes or place. Latest first."""
+        plain = text.isascii() and text.isprintable()
+        value = "%" + re.sub(r"([%_\\])", r"\\\1", text) + "%" if plain else fold(text)
+        # LIKE is several times faster, but knows the letter case of ASCII alone.
+        self._db.create_function("holds", 3, lambda key, one, other: key in fold(f"{one or ''}\n{other or ''}"))
+        test = "{} LIKE ?1 ESCAPE '\\' OR {} LIKE ?1 ESCAPE '\\'" if plain else "holds(?1, {}, {})"
+        found = test.format("summary", "description" if anywhere else "NULL")
+        if anywhere:
+            found += f" OR location_id IN (SELECT ROWID FROM Location WHERE {test.format('title', 'address')})"
+        where = f"({found}) AND hidden IS NOT 1 AND {self._visible}"
         query = f"SELECT ROWID FROM CalendarItem i WHERE {where} ORDER BY start_date DESC, ROWID"
         return [key for (key,) in self._db.execute(query, [value])]
 
@@ -140,7 +139,7 @@ class Agenda:
             if found := self.with_id(wanted):
                 return found
             raise CallError("not_found", "No event has that id.", "It may have been moved or deleted. List them again.")
-        items = self.keyed(self.matching(title, "summary"))
+        items = self.keyed(self.matching(title, anywhere=False))
         series = {(item.key, fold(item.title)) for item in items}
         items = [item for item in items if (item.row["orig_item_id"], fold(item.title)) not in series]
         try:

@@ -41,7 +41,8 @@ async def free_slots(
     are given or the range has a time of day. A range that is under way starts now.
 
     Declined and cancelled events and those marked as free take no time. Nor do all-day events, unless they are
-    marked as unavailable: each gap names those of its day in `all_day_events`.
+    marked as unavailable: each gap names those of its day in `all_day_events`. The store's codes for these
+    marks are taken to be EventKit's, which is unconfirmed on a Mac.
     """
     first, last = bounds(start, end or When(start.start, False), years=1)
     if first < clock.now() < last:

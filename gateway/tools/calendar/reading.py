@@ -82,6 +82,7 @@ async def events(
 
     Calendar's own cache gives the repeats for about two years each way, and the rules give the rest. A series
     whose rule is not understood, such as a lunar birthday, is then named in `unexpanded`, and the list is partial.
+    How the store writes rules and attendees' answers is known from public reports, and is unconfirmed on a Mac.
     """
     return await _events(call, *bounds(start, end, years=100), cal_name, limit, cursor, declined)
 
@@ -98,7 +99,7 @@ async def search(
         raise CallError("invalid_arguments", "query is blank.", "")
 
     def read(agenda: Agenda) -> object:
-        keys = agenda.matching(query.strip(), "summary", "description", "location")
+        keys = agenda.matching(query.strip(), anywhere=True)
         return page(keys, limit, cursor, lambda key: shown(agenda, agenda.upcoming(*agenda.keyed([key]))))
 
     return await consult(call, read, cal_name)

@@ -3,7 +3,8 @@
 import re
 import sqlite3
 from collections.abc import Iterator
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
+from functools import cached_property
 from itertools import chain, islice, takewhile
 
 from gateway.tools.calendar.items import Item, Occurrence, zone_named
@@ -25,19 +26,22 @@ class UnknownRule(Exception):
 
 class Series:
     def __init__(self, db: sqlite3.Connection, item: Item) -> None:
-        self.item = item
+        self._db, self.item = db, item
         self._rules = db.execute(_RULES, [item.key]).fetchall()
-        self.skipped = {
-            item.wall(stored).date() for (stored,) in db.execute(_SKIPPED, [item.key]) if stored is not None
-        }
-        """The days whose occurrence was deleted or detached."""
         self.until = min((item.wall(rule["end_date"]) for rule in self._rules if rule["end_date"]), default=None)
+
+    @cached_property
+    def skipped(self) -> set[date]:
+        """The days whose occurrence was deleted or detached."""
+        rows = self._db.execute(_SKIPPED, [self.item.key])
+        return {self.item.wall(stored).date() for (stored,) in rows if stored is not None}
 
     def between(self, start: float, end: float) -> Iterator[Occurrence]:
         """In order. Raises `UnknownRule`."""
         item = self.item
-        reach = timedelta(days=2, seconds=max(0, item.row["end_date"] - item.row["start_date"]))
-        low, high = item.clock_at(start) - reach, item.clock_at(end) + timedelta(days=1)
+        # The hours to spare cover a change of the clocks.
+        reach = timedelta(hours=3, seconds=max(0, item.row["end_date"] - item.row["start_date"]))
+        low, high = item.clock_at(start) - reach, item.clock_at(end) + timedelta(hours=3)
         high = min(high, self.until or high)
         if high < max(low, item.first):
             return

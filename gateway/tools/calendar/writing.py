@@ -87,7 +87,8 @@ async def modify_event(
     the length. Two days as `start` and `end` make it all-day. `location` and `notes` replace what is there.
 
     Scripts cannot reach one occurrence of a repeating event, so that is refused. With `series`, all of its
-    occurrences change, past ones too: their texts, their length or their time of day.
+    occurrences change, past ones too: their texts, their length or their time of day. Changing a series is
+    unconfirmed on a Mac.
     """
     texts, retimes = _texts(new_title, location, notes), (start, hour, end, duration) != (None,) * 4
     if not texts and not retimes:

@@ -81,7 +81,10 @@ async def update_email(
 
 @tool.action(Tier.PROTECTED)
 async def delete(call: Call, name: Name | None = None, id: Name | None = None) -> Plan:
-    """Delete a person."""
+    """Delete a person.
+
+    Contacts has no trash. A linked card in another account stays.
+    """
     person = await find_person(call, name, id)
     facts = {"Contact": person.name}
     for way in _LABELS:
