@@ -2,6 +2,6 @@
 
 from gateway.tools.paths.guard import PathGuard
 from gateway.tools.paths.items import Destination, Item
-from gateway.tools.paths.names import DOCUMENTS, valid_name
+from gateway.tools.paths.names import DOCUMENTS, IMAGES, MOVIES, TEXTS, ending, valid_name
 
-__all__ = ["DOCUMENTS", "Destination", "Item", "PathGuard", "valid_name"]
+__all__ = ["DOCUMENTS", "IMAGES", "MOVIES", "TEXTS", "Destination", "Item", "PathGuard", "ending", "valid_name"]

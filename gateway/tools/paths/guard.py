@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import deque
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -91,6 +92,43 @@ class PathGuard:
         if alike(path.name, os.listdir(folder.path)):  # noqa: PTH208
             raise taken()
         return Destination(path, self.show(path), folder.root)
+
+    def renamed(self, item: Item, name: str) -> Destination:
+        """A new name for something from `whole`. It may differ from the old one in letter case alone."""
+        if item.is_folder and ending(name) != ending(item.path.name) in DOCUMENT_PACKAGES:
+            message = "Without its ending, that document would become a folder with its insides open."
+            raise CallError("not_allowed", message, "Keep the ending.")
+        if name != item.path.name and key(valid_name(name)) == key(item.path.name):
+            return Destination(item.path.with_name(name), self.show(item.path.with_name(name)), item.root)
+        return self.new(item.path.parent, name)
+
+    def roots(self) -> list[Item]:
+        """The roots that exist, without those that another one holds."""
+        return list({item.path: item for item in self.visible(self._roots) if item.path == item.root}.values())
+
+    def may_be_shared(self, place: Item | Destination) -> bool:
+        """Whether others may see what is put there. macOS does not say which iCloud folders are shared."""
+        folder = place.path if isinstance(place, Item) else place.path.parent
+        return self._reach.is_public(folder) or folder.stat().st_dev != self._reach.home.stat().st_dev
+
+    def walk(self, folder: Item) -> Iterator[tuple[Path, list[str] | None]]:
+        """Each folder in and below this one, with its names, or None if macOS refuses them. No link is followed.
+
+        For speed the names are unchecked: pass those that matter through `visible`.
+        """
+        queue = deque([folder.path])
+        while queue:
+            path = queue.popleft()
+            try:
+                with os.scandir(path) as found:
+                    entries = list(found)
+            except OSError:
+                yield path, None
+                continue
+            yield path, [entry.name for entry in entries]
+            inner = (path / entry.name for entry in entries if entry.is_dir(follow_symlinks=False))
+            # A name is added because a package is within reach itself, and only its insides are not.
+            queue.extend(each for each in inner if not self._reach.excludes(each / "_"))
 
     def entries(self, folder: Item) -> Iterator[Item]:
         """What an agent may see in a folder from `folder`. A link is given as the item that it leads to."""

@@ -23,7 +23,7 @@ def taken() -> CallError:
     return CallError("conflict", "Something with that name is already there.", "Choose another name.")
 
 
-def _changed() -> CallError:
+def changed() -> CallError:
     return CallError("conflict", "The item changed while it was being used.", "Look at it again, then repeat the call.")
 
 
@@ -35,7 +35,7 @@ class _Checked:
     root: Path
 
     @contextmanager
-    def _opened(self, folder: Path) -> Iterator[int]:
+    def opened(self, folder: Path) -> Iterator[int]:
         """Steps down from the root one folder at a time, following no link."""
         descriptors: list[int] = []
         try:
@@ -52,7 +52,7 @@ def _open(name: str, flags: int, folder: int | None) -> int:
         return os.open(name, flags, 0o666, dir_fd=folder)
     except OSError as error:
         if error.errno in (errno.ELOOP, errno.ENOTDIR, errno.ENOENT, errno.EEXIST):
-            raise _changed() from None
+            raise changed() from None
         raise
 
 
@@ -68,18 +68,18 @@ class Item(_Checked):
         """The very file that was checked, for reading."""
         if self.is_folder:
             raise CallError("invalid_arguments", "That is a folder or a package, not a plain file.", "Name a file.")
-        with self._opened(self.path.parent) as folder:
+        with self.opened(self.path.parent) as folder:
             # Without O_NONBLOCK, a pipe put in its place would wait for a writer for ever.
             descriptor = _open(self.path.name, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK, folder)
         found = os.fstat(descriptor)
         if not (S_ISREG(found.st_mode) and os.path.samestat(found, self.stat)):
             os.close(descriptor)
-            raise _changed()
+            raise changed()
         return os.fdopen(descriptor, "rb")
 
     def children(self) -> list[tuple[Path, os.stat_result]]:
         """Unfiltered: what an agent may see comes from `PathGuard.entries`."""
-        with self._opened(self.path) as folder, os.scandir(folder) as entries:
+        with self.opened(self.path) as folder, os.scandir(folder) as entries:
             found = []
             for entry in sorted(entries, key=lambda entry: entry.name):
                 try:
@@ -129,7 +129,7 @@ class Destination(_Checked):
     @contextmanager
     def create(self) -> Iterator[BinaryIO]:
         """A new file to write, which is removed again if the writing fails."""
-        with self._still_free() as folder:
+        with self.still_free() as folder:
             descriptor = _open(self.path.name, os.O_WRONLY | os.O_CREAT | os.O_EXCL, folder)
             try:
                 with os.fdopen(descriptor, "wb") as file:
@@ -139,12 +139,12 @@ class Destination(_Checked):
                 raise
 
     def make_folder(self) -> None:
-        with self._still_free() as folder:
+        with self.still_free() as folder:
             os.mkdir(self.path.name, dir_fd=folder)
 
     @contextmanager
-    def _still_free(self) -> Iterator[int]:
-        with self._opened(self.path.parent) as folder:
+    def still_free(self) -> Iterator[int]:
+        with self.opened(self.path.parent) as folder:
             if alike(self.path.name, os.listdir(folder)):  # noqa: PTH208
                 raise taken()
             yield folder

@@ -17,10 +17,11 @@ PACKAGES = _endings(
     "spoon mpkg photoslibrary photolibrary migratedphotolibrary aplibrary migratedaplibrary musiclibrary tvlibrary "
     "imovielibrary theater fcpbundle lrdata lrlibrary abbu icbu sparsebundle backupbundle"
 )
-DOCUMENTS = DOCUMENT_PACKAGES | _endings(
-    "txt text md markdown log csv tsv json rtf pdf doc docx odt xls xlsx ppt pptx "
-    "png jpg jpeg gif heic heif tif tiff bmp webp mp3 m4a wav aiff mp4 m4v mov"
-)
+TEXTS = _endings("txt text md markdown log csv tsv json")
+IMAGES = _endings("png jpg jpeg gif heic heif tif tiff bmp webp")
+MOVIES = _endings("mp4 m4v mov")
+_OTHERS = _endings("rtf pdf doc docx odt xls xlsx ppt pptx mp3 m4a wav aiff")
+DOCUMENTS = DOCUMENT_PACKAGES | TEXTS | IMAGES | MOVIES | _OTHERS
 """Kinds of file that apps show and do not run. A list of the dangerous kinds could never be complete."""
 
 FINDER_FILES = (".DS_Store", ".localized")

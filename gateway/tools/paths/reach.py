@@ -79,6 +79,10 @@ class Reach:
         parts = keyed(path)
         return any(within(place, parts) for place in self._fixed)
 
+    def is_public(self, path: Path) -> bool:
+        parts = keyed(path)
+        return any(within(parts, place) for place in (self._icloud, (*self._home, "public"), ("users", "shared")))
+
     def _holds_root(self, place: Key) -> bool:
         return any(within(root, place) for root in self._roots)
 

@@ -71,7 +71,10 @@ class _Check:
             self.ref(event.direct.every(event.parameters["each"].name))
         elif event.command == "make":
             kind = event.parameters["new"].name
-            self.insert(kind, event.parameters.get("at", Ref(event.app)))
+            place = event.parameters.get("at", Ref(event.app))
+            # Finder takes a path for the place. Photos has a `make` of its own, for elements that it calls read-only.
+            if isinstance(place, Ref) and "named" not in event.parameters:
+                self.insert(kind, place)
             for name, value in event.parameters.get("with properties", {}).items():
                 self.assign([kind], name, value)
         elif event.command == "move" and isinstance(event.direct, Ref):

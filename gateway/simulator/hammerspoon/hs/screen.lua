@@ -6,6 +6,12 @@ local function record(self) return sim.find(sim.read("desktop").screens, "id", s
 
 function Screen:id() return self.key end
 
+function Screen:desktopImageURL(url)
+  if not url then return record(self).wallpaper end
+  sim.find(sim.edit("desktop").screens, "id", self.key).wallpaper = url
+  return self
+end
+
 function Screen:name() return record(self).name end
 
 function Screen:frame() return hs.geometry.copy(record(self).frame) end

@@ -1,0 +1,70 @@
+"""What the actions on files and documents share."""
+
+import asyncio
+import os
+from collections.abc import Awaitable, Callable
+from typing import Any, TypeVar
+
+from gateway.credentials import redact
+from gateway.errors import CallError
+from gateway.tools.call import Call
+from gateway.tools.lists import bad_cursor
+from gateway.tools.paths import Destination, Item, PathGuard
+from gateway.tools.paths.items import changed
+
+T = TypeVar("T")
+
+PAGE = 50_000
+IF_SHARED = "the destination is in iCloud Drive, in a public folder or on another volume"
+_SHARED = "Other people may share the destination, and would see this."
+
+
+async def guarded(call: Call, work: Callable[[PathGuard], T], deadline: float = 20) -> T:
+    """Does file work in a thread, with a fresh path guard."""
+    return await call.files(lambda: work(PathGuard(call.mac.home, call.settings)), deadline=deadline)
+
+
+async def recheck(call: Call, item: Item) -> None:
+    """For the moment before a path is handed to an app, which would follow a link swapped in since the check."""
+    now = await guarded(call, lambda guard: guard.existing(item.path))
+    if now.path != item.path or not os.path.samestat(now.stat, item.stat):
+        raise changed()
+
+
+async def recheck_free(call: Call, place: Destination) -> None:
+    if (await guarded(call, lambda guard: guard.new(place.path))).path != place.path:
+        raise changed()
+
+
+def sharing(guard: PathGuard, place: Item | Destination) -> list[str]:
+    """The warning, if any, that makes writing there `protected`."""
+    return [_SHARED] if guard.may_be_shared(place) else []
+
+
+def told(call: Call, **private: object) -> dict[str, object]:
+    """Parts of a result for agents with `read` alone. Even a resolved path tells where a link leads."""
+    return private if call.may_read else {}
+
+
+async def settled(check: Callable[[], Awaitable[T]], seconds: float = 2) -> T:
+    """The first true answer, or else the last: apps reply before they have finished."""
+    pause = 0.05
+    while not (answer := await check()) and seconds > 0:
+        await asyncio.sleep(pause)
+        seconds, pause = seconds - pause, min(pause * 2, 1)
+    return answer
+
+
+def unconfirmed(app: str, what: str) -> CallError:
+    return CallError("failed", f"{app} reported success, but did not {what}.", f"Check in {app} before you try again.")
+
+
+def text_page(text: str, cursor: str | None) -> dict[str, Any]:
+    if cursor and not (cursor.isascii() and cursor.isdigit()):
+        raise bad_cursor()
+    # Before cutting, or a cursor could split one of the gateway's secrets into parts that nothing recognises.
+    text = redact(text.encode()).decode()
+    start = int(cursor or 0)
+    more = start + PAGE < len(text)
+    following = str(start + PAGE) if more else None
+    return {"text": text[start : start + PAGE], "characters": len(text), "partial": more, "next_cursor": following}

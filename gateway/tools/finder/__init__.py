@@ -1,0 +1,7 @@
+"""Finder: files, folders, the Trash and disks."""
+
+from gateway.tools.action import Tool
+from gateway.workers.applescript import application
+
+tool = Tool("apple_finder", "Files, by paths such as ~/Documents/a.txt. Nothing is overwritten.")
+FINDER = application("Finder", "com.apple.finder")
