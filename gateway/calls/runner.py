@@ -30,6 +30,10 @@ UNSAFE_WARNING = (
 CUTS_LINK_WARNING = "This can disconnect you from the Mac. If you are away, you may not be able to get back in."
 
 
+class _HeldBack(CallError):
+    """A refusal to capture, which leaves nothing half done."""
+
+
 @dataclass(slots=True)
 class Job:
     """A validated call on its way to running."""
@@ -106,6 +110,7 @@ class Runner:
 
     async def run(self, job: Job) -> Outcome:
         job.call.answers = 0
+        job.call.may_capture = partial(self._may_capture, job)
         work = job.plan.run() if job.plan else job.action.handler(job.call, **job.arguments)
         value = await self._guarded(job, work, changes=job.action.changes(job.decision.tier))
         # A secret that came onto the screen while the action ran may be in its result.
@@ -123,12 +128,18 @@ class Runner:
         if already_ran and job.decision.tier is Tier.UNSAFE:
             raise CallError("outcome_unknown", f"It ran, but its result is withheld: {why}.", "Do not repeat it.")
         message = f"Capture and unsafe actions are held back, because {why}."
-        raise CallError("unavailable", message, f"Try again in {wait} seconds.", retry_after=wait)
+        raise _HeldBack("unavailable", message, f"Try again in {wait} seconds.", retry_after=wait)
+
+    def _may_capture(self, job: Job) -> None:
+        self.admit(self._store.tokens.caller(job.caller.agent.id, job.caller.token_id))
+        self.keep_secrets_unseen(job)
 
     async def _guarded(self, job: Job, work: Awaitable[Any], changes: bool) -> Any:
         """Makes an error say truthfully whether something may have happened."""
         try:
             return await work
+        except _HeldBack:
+            raise
         except LostInFlight as error:
             if changes:
                 raise

@@ -23,6 +23,10 @@ class Call:
     answers: int = field(default=0, init=False)
     """How many worker requests have been answered. After the first, a breakdown may leave a change half made."""
 
+    may_capture: Callable[[], None] = field(init=False, repr=False)
+    """Raises if the screen is closed to this call by now. An action that waits first, or that puts what it captures
+    anywhere but in its result, calls it just before and just after capturing. The call path sets it."""
+
     @property
     def may_read(self) -> bool:
         """Without `read`, an agent learns no private content, and names targets only by id or exact whole name."""

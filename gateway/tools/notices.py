@@ -63,11 +63,11 @@ async def send(
 
 async def _post(call: Call, title: str, text: str, seconds: int, sound: str | None) -> object:
     words = {"title": _heading(call), "subtitle": _needed("title", title), "text": _plain(text)}
-    return await call.hs("notices.banner", deadline=10, withdrawAfter=seconds, sound=sound, **words)
+    return await call.hs("notices.banner", deadline=5, withdrawAfter=seconds, sound=sound, **words)
 
 
 def _heading(call: Call) -> str:
-    return f"Agent {_plain(call.agent.name)} says:"
+    return f"Agent {call.agent.name} says:"
 
 
 def _needed(name: str, text: str) -> str:

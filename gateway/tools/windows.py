@@ -1,15 +1,17 @@
-"""Listing and placing windows."""
+"""Windows and screens. Hammerspoon's tools and `apple_windows` are names for one implementation."""
 
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import Field
 
 from gateway.agents import Tier
-from gateway.tools.action import single
+from gateway.errors import CallError
+from gateway.tools import apps
+from gateway.tools.action import Tool, single
 from gateway.tools.call import Call
-from gateway.tools.lists import Cursor, Limit, fold, page
-
-WindowId = Annotated[int, Field(ge=0, lt=2**32)]
+from gateway.tools.desktop import AppName, Extent, Position, ScreenIndex, Window, WindowId, cuts_link, find_app, shown
+from gateway.tools.lists import Cursor, Limit, exactly_one, fold, page, pick
+from gateway.tools.plan import Plan
 
 _EDGES = {
     "left-half": (0, 0, 1 / 2, 1),
@@ -35,35 +37,198 @@ if TYPE_CHECKING:
 else:
     Preset = Literal[tuple(_EDGES)]
 
+_PLACES = ["place_window"]
+
+tool = Tool("apple_windows", "Without windowId, the focused window.")
+tool.action(Tier.CONTROL, name="hide_app", effects=["hide_app"])(apps.hide)
+tool.action(Tier.CONTROL, name="switch_to", effects=apps.OPENS)(apps.open_)
+
 
 @single(Tier.OBSERVE, effects=["list_windows"])
 async def hs_list_windows(
-    call: Call,
-    app: Annotated[str, Field(min_length=1, max_length=100)] | None = None,
-    limit: Limit = 100,
-    cursor: Cursor | None = None,
+    call: Call, app: AppName | None = None, limit: Limit = 100, cursor: Cursor | None = None
 ) -> object:
     """List windows with id, app and bounds.
 
-    `app` is part of an app's name. Titles are given only to an agent that holds `read`.
+    `app` is part of an app's name. Titles are given only to an agent that holds `read`, and never those of the
+    gateway's own pages. macOS lists the windows of the current spaces, and those that are minimized or hidden.
     """
     windows = [each for each in await call.hs("windows.list") if fold(app or "") in fold(each.get("app", ""))]
-    return page(windows, limit, cursor, lambda window: _shown(call, window))
+    return page(windows, limit, cursor, lambda window: shown(call, window))
 
 
-@single(Tier.CONTROL, effects=["place_window"])
-async def hs_window_layout(
+@single(Tier.OBSERVE)
+async def hs_screens(call: Call) -> object:
+    """List screens and their bounds.
+
+    `frame` leaves out the menu bar and the Dock. Positions count from the primary screen's top left corner, so a
+    screen to its left or above it has negative ones.
+    """
+    return await call.hs("windows.screens")
+
+
+@single(Tier.CONTROL, effects=["focus"])
+async def hs_focus_window(
+    call: Call, id: WindowId | None = None, title: Annotated[str, Field(min_length=1, max_length=200)] | None = None
+) -> Plan:
+    """Raise a window, by id or title.
+
+    `title` is plain text, all or part of one window's title, and needs `read`. A minimized window is restored.
+    """
+    exactly_one(id=id, title=title)
+    if title is not None:
+        if not call.may_read:
+            raise CallError("not_allowed", "Finding a window by title needs the read tier.", "Give its id.")
+        titled = [each for each in await call.hs("windows.list") if each.get("title")]
+        id = pick(call, "window", title, titled, lambda each: each["title"], lambda each: each["id"])["id"]
+    plan = _change(call, await _find(call, id), "Bring a window to the front.", "focus")
+    plan.pin = {"id": id, "title": None}
+    return plan
+
+
+@single(Tier.CONTROL, effects=_PLACES)
+async def hs_move_window(
     call: Call,
-    preset: Preset,
-    window: Annotated[WindowId | None, Field(alias="windowId")] = None,
-    screen: Annotated[int | None, Field(alias="screenIndex", ge=0, le=64)] = None,
+    id: WindowId,
+    x: Position | None = None,
+    y: Position | None = None,
+    width: Extent | None = None,
+    height: Extent | None = None,
 ) -> object:
+    """Move or resize a window.
+
+    What is left out stays as it is. Bounds that are on no screen are refused. `exact` is false when the app rounded
+    the size, as terminals do.
+    """
+    if x is y is width is height is None:
+        raise CallError("invalid_arguments", "Give at least one of: x, y, width, height.", "")
+    return shown(call, await call.hs("windows.move", id=id, x=x, y=y, width=width, height=height))
+
+
+@single(Tier.CONTROL, effects=_PLACES)
+async def hs_window_layout(call: Call, preset: Preset, window: Window = None, screen: ScreenIndex = None) -> Plan:
     """Tile a window, by default the focused one.
 
     It stays on its screen unless `screenIndex`, counted from 0, names another.
     """
-    return _shown(call, await call.hs("windows.layout", id=window, screen=screen, edges=_EDGES[preset]))
+    return await _tile(call, window, preset, screen)
 
 
-def _shown(call: Call, window: dict[str, Any]) -> dict[str, Any]:
-    return window if call.may_read else {key: value for key, value in window.items() if key != "title"}
+@tool.action(Tier.OBSERVE)
+async def frontmost_app(call: Call) -> object:
+    """Name the app in front."""
+    return apps.public(await find_app(call, None))
+
+
+@tool.action(Tier.OBSERVE, effects=["list_windows"])
+async def list_windows(call: Call) -> object:
+    """List the front app's.
+
+    Titles are given only to an agent that holds `read`.
+    """
+    windows = await call.hs("windows.list", pid=(await find_app(call, None))["pid"])
+    return page(windows, len(windows), None, lambda window: shown(call, window))
+
+
+@tool.action(Tier.CONTROL, effects=["minimize"])
+async def minimize(call: Call, window: Window = None) -> Plan:
+    """Send it to the Dock."""
+    return _change(call, await _find(call, window), "Send a window to the Dock.", "minimize")
+
+
+@tool.action(Tier.CONTROL, effects=["minimize"])
+async def minimize_all(call: Call) -> object:
+    """Send all to the Dock.
+
+    Dialogs, panels and full-screen windows cannot go there, and their ids are given as `skipped`.
+    """
+    return await call.hs("windows.minimizeAll", deadline=40)
+
+
+@tool.action(Tier.CONTROL, effects=_PLACES)
+async def maximize(call: Call, window: Window = None) -> Plan:
+    """Fill its screen."""
+    return await _tile(call, window, "maximize")
+
+
+@tool.action(Tier.CONTROL, effects=_PLACES)
+async def left_half(call: Call, window: Window = None) -> Plan:
+    """Tile it left."""
+    return await _tile(call, window, "left-half")
+
+
+@tool.action(Tier.CONTROL, effects=_PLACES)
+async def right_half(call: Call, window: Window = None) -> Plan:
+    """Tile it right."""
+    return await _tile(call, window, "right-half")
+
+
+@tool.action(Tier.CONTROL, effects=_PLACES)
+async def center(call: Call, window: Window = None) -> Plan:
+    """Centre it, at its size."""
+    return _change(call, await _find(call, window), "Centre a window on its screen.", "center")
+
+
+@tool.action(Tier.CONTROL, effects=_PLACES)
+async def resize(call: Call, width: Extent, height: Extent, window: Window = None) -> Plan:
+    """Set its size."""
+    summary = f"Resize a window to {width:g} by {height:g}."
+    return _change(call, await _find(call, window), summary, "move", width=width, height=height)
+
+
+@tool.action(Tier.CONTROL)
+async def fullscreen(call: Call, window: Window = None) -> Plan:
+    """Enter or leave full screen."""
+    found = await _find(call, window)
+    summary = "Take a window out of full screen." if found["fullScreen"] else "Put a window in full screen."
+    return _change(call, found, summary, "fullScreen", on=not found["fullScreen"])
+
+
+@tool.action(Tier.PROTECTED)
+async def close(call: Call, window: Window = None) -> Plan:
+    """Close it.
+
+    The window is the one that had the focus when you asked. If its app asks whether to save, the call fails.
+    """
+    found = await _find(call, window)
+    plan = _change(call, found, "Close a window.", "close")
+    plan.facts, plan.undo = {**plan.facts, "Title": found.get("title", "One of the gateway's own pages")}, None
+    plan.warnings = ["Work that is not saved may be lost."]
+    if await cuts_link(call, await find_app(call, str(found.get("pid")))):
+        plan.warnings = [*plan.warnings, "The gateway depends on this app, and closing the window may stop it."]
+    return plan
+
+
+@tool.action(Tier.CONTROL, effects=["hide_app"])
+async def hide_others(call: Call, name: AppName | None = None) -> Plan:
+    """Hide all but one app.
+
+    Without `name`, the app in front stays.
+    """
+    app = await find_app(call, name)
+
+    async def run() -> object:
+        return await call.hs("apps.hideOthers", pid=app["pid"])
+
+    pin = {"name": str(app["pid"])}
+    return Plan("Hide all apps but one.", {"Stays visible": app["name"]}, run, undo="Open them again.", pin=pin)
+
+
+async def _find(call: Call, id: int | None) -> dict[str, Any]:
+    window: dict[str, Any] = await call.hs("windows.get", id=id)
+    return window
+
+
+async def _tile(call: Call, id: int | None, preset: str, screen: int | None = None) -> Plan:
+    summary = f"Tile a window: {preset}" + ("." if screen is None else f", on screen {screen}.")
+    return _change(call, await _find(call, id), summary, "layout", edges=_EDGES[preset], screen=screen)
+
+
+def _change(call: Call, window: dict[str, Any], summary: str, operation: str, **data: Any) -> Plan:
+    """The owner can have any of these wait for approval, and approving on the Mac moves the focus. Hence the pin."""
+
+    async def run() -> object:
+        return shown(call, await call.hs(f"windows.{operation}", id=window["id"], **data))
+
+    facts = {"App": window.get("app", ""), "Window": str(window["id"])}
+    return Plan(summary, facts, run, undo="Put the window back.", pin={"windowId": window["id"]})

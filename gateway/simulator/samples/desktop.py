@@ -11,20 +11,31 @@ def _frame(x: int, y: int, w: int, h: int) -> dict[str, int]:
 
 def fill(world: World) -> None:
     screens = [
-        {"id": 1, "name": "Built-in Display", "full_frame": _frame(0, 0, 1512, 982), "frame": _frame(0, 38, 1512, 874)},
+        {
+            "id": 1,
+            "name": "Built-in Display",
+            "full_frame": _frame(0, 0, 1512, 982),
+            "frame": _frame(0, 38, 1512, 874),
+            "scale": 2,
+            "spaces": [{"id": 3, "type": "user"}, {"id": 41, "type": "fullscreen"}, {"id": 7, "type": "user"}],
+            "active_space": 3,
+        },
         {
             "id": 2,
             "name": "Sample Monitor",
             "full_frame": _frame(-2560, -458, 2560, 1440),
             "frame": _frame(-2560, -433, 2560, 1415),
+            "spaces": [{"id": 12, "type": "user"}],
+            "active_space": 12,
         },
     ]
-    apps = [
+    apps: list[dict[str, object]] = [
         {"name": "Finder", "bundle_id": "com.apple.finder", "pid": 501},
         {"name": "Safari", "bundle_id": "com.apple.Safari", "pid": 502},
         {"name": "Notes", "bundle_id": "com.apple.Notes", "pid": 503},
         {"name": "Terminal", "bundle_id": "com.apple.Terminal", "pid": 504},
         {"name": "Calculator", "bundle_id": "com.apple.calculator"},
+        {"name": "Hammerspoon", "bundle_id": "org.hammerspoon.Hammerspoon", "pid": 505, "kind": 0},
     ]
     windows = [
         {"id": 101, "pid": 502, "title": "Example Domain", "frame": _frame(120, 80, 1100, 760)},
@@ -56,14 +67,20 @@ def fill(world: World) -> None:
         {"uid": "monitor", "name": "Sample Monitor", "output": {}},
     ]
     desktop = {
-        "permissions": {"accessibility": True, "automation": True},
+        "permissions": {"accessibility": True, "automation": True, "screen_recording": True},
         "session": {"locked": False, "requests": []},
         "screens": screens,
         "apps": apps,
+        "front": 502,
+        "last_pid": 600,
+        "gateway_host": 504,
+        "processes": [],
         "windows": windows,
         "audio": {"output": "speakers", "input": "microphone", "devices": devices},
     }
     world.write("desktop", desktop)
+    for app in apps:
+        (world.home / "Applications" / f"{app['name']}.app").mkdir(parents=True, exist_ok=True)
     configuration = world.home / ".hammerspoon"
     configuration.mkdir(exist_ok=True)
     (configuration / "init.lua").write_text(INIT)

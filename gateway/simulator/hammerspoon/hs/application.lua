@@ -1,4 +1,5 @@
 -- An app is running while its record has a `pid`. One with `hangs` keeps each look at its windows waiting that long.
+-- One that is `stubborn` ignores all but a forced quit. `kind` is 0 for the menu bar, and -1 for the background.
 local sim = ...
 
 local Application, new = sim.class("hs.application")
@@ -13,14 +14,92 @@ function Application:bundleID() return record(self).bundle_id end
 
 function Application:isHidden() return record(self).hidden == true end
 
-function Application:allWindows()
+function Application:kind() return record(self).kind or 1 end
+
+function Application:isRunning() return record(self).pid ~= nil end
+
+function Application:path()
+  local app = record(self)
+  return app.name and ("%s/Applications/%s.app"):format(sim.home, app.file or app.name)
+end
+
+local function windows(self, wanted)
   if record(self).hangs then sim.block(record(self).hangs) end
   local desktop, found = sim.read("desktop"), {}
   if not desktop.permissions.accessibility or desktop.session.locked then return found end
   for _, window in ipairs(desktop.windows) do
-    if window.pid == self.key then found[#found + 1] = sim.new("window", { key = window.id }) end
+    if window.pid == self.key and wanted(window, desktop) then
+      found[#found + 1] = sim.new("window", { key = window.id })
+    end
   end
   return found
+end
+
+-- Only those on the current spaces.
+function Application:allWindows()
+  return windows(self, function(window, desktop)
+    return not window.space or sim.find(desktop.screens, "active_space", window.space)
+  end)
+end
+
+function Application:focusedWindow()
+  return windows(self, function(window) return not window.minimized end)[1]
+end
+
+-- The desktop and the app's record, to change, unless the app will not have it.
+local function willing(self)
+  local desktop = sim.edit("desktop")
+  local app = sim.find(desktop.apps, "pid", self.key)
+  if app and not app.stubborn then return desktop, app end
+end
+
+local function leaveFront(desktop, pid)
+  if desktop.front ~= pid then return end
+  desktop.front = nil
+  for _, window in ipairs(desktop.windows) do
+    if window.pid ~= pid and not sim.find(desktop.apps, "pid", window.pid).hidden then
+      desktop.front = window.pid
+      return
+    end
+  end
+end
+
+function Application:activate()
+  local desktop, app = willing(self)
+  if not app or desktop.session.locked then return false end
+  desktop.front, app.hidden = self.key, false
+  return true
+end
+
+-- As in Hammerspoon, it answers before the app has hidden.
+function Application:hide()
+  sim.after(0.01, function()
+    local desktop, app = willing(self)
+    if not app or not desktop.permissions.accessibility then return end
+    app.hidden = true
+    leaveFront(desktop, self.key)
+  end)
+  return false
+end
+
+function Application:unhide()
+  local _, app = willing(self)
+  if app then app.hidden = false end
+  return not self:isHidden()
+end
+
+function Application:kill9()
+  local desktop = sim.edit("desktop")
+  for index = #desktop.windows, 1, -1 do
+    if desktop.windows[index].pid == self.key then table.remove(desktop.windows, index) end
+  end
+  leaveFront(desktop, self.key)
+  local app = sim.find(desktop.apps, "pid", self.key)
+  if app then app.pid = nil end
+end
+
+function Application:kill()
+  if willing(self) then self:kill9() end
 end
 
 local application = {}
@@ -33,9 +112,45 @@ function application.runningApplications()
   return running
 end
 
+function application.applicationForPID(pid)
+  return pid and sim.find(sim.read("desktop").apps, "pid", pid) and new({ key = pid }) or nil
+end
+
 function application.frontmostApplication()
-  local window = hs.window.focusedWindow()
-  return window and window:application()
+  return application.applicationForPID(sim.read("desktop").front)
+end
+
+function application.applicationsForBundleID(bundle)
+  local found = {}
+  for _, app in ipairs(application.runningApplications()) do
+    if app:bundleID() == bundle then found[#found + 1] = app end
+  end
+  return found
+end
+
+local function installed(desktop, path)
+  local file = path:match("([^/]+)%.app$") or path
+  return sim.find(desktop.apps, "file", file) or sim.find(desktop.apps, "name", file)
+end
+
+function application.infoForBundlePath(path)
+  local app = installed(sim.read("desktop"), path)
+  return app and { CFBundleIdentifier = app.bundle_id }
+end
+
+-- It answers before the app is running.
+function application.launchOrFocus(path)
+  if not installed(sim.read("desktop"), path) then return false end
+  sim.after(0.01, function()
+    local desktop = sim.edit("desktop")
+    local app = installed(desktop, path)
+    if not app.pid then
+      desktop.last_pid = desktop.last_pid + 1
+      app.pid = desktop.last_pid
+    end
+    if (app.kind or 1) == 1 then new({ key = app.pid }):activate() end
+  end)
+  return true
 end
 
 -- Unless `exact`, the hint is a Lua pattern.
@@ -50,6 +165,10 @@ function application.find(hint, exact)
   return table.unpack(found)
 end
 
-function application.get(hint) return (application.find(hint, true)) end
+-- Hammerspoon's takes part of a name too.
+function application.get(hint)
+  local literal = type(hint) == "string" and hint:gsub("%p", "%%%0")
+  return application.find(hint, true) or literal and application.find(literal) or nil
+end
 
 return application

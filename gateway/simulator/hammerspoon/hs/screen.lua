@@ -18,6 +18,25 @@ function Screen:frame() return hs.geometry.copy(record(self).frame) end
 
 function Screen:fullFrame() return hs.geometry.copy(record(self).full_frame) end
 
+function Screen:currentMode()
+  local full = record(self).full_frame
+  return { w = full.w, h = full.h, scale = record(self).scale or 1 }
+end
+
+-- `rect` counts from this screen's corner. Without the permission it gives bare wallpaper.
+function Screen:snapshot(rect)
+  local desktop, full = sim.read("desktop"), record(self).full_frame
+  rect = rect or { x = 0, y = 0, w = full.w, h = full.h }
+  if desktop.session.locked or rect.x < 0 or rect.y < 0 or rect.x >= full.w or rect.y >= full.h then return nil end
+  if desktop.capture_seconds then
+    sim.edit("desktop").capturing = true
+    sim.block(desktop.capture_seconds)
+  end
+  local area = { x = full.x + rect.x, y = full.y + rect.y, w = rect.w, h = rect.h }
+  local only = not desktop.permissions.screen_recording and 0
+  return sim.new("image", { area = area, scale = self:currentMode().scale, only = only })
+end
+
 local screen = {}
 
 function screen.allScreens()

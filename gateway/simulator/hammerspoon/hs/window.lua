@@ -1,7 +1,8 @@
--- Windows are listed front to back. A record may have `min_size` and `grid` ({ w, h }), `fixed`, and `lag` in seconds.
+-- Windows are listed front to back. A record may have `min_size` and `grid` ({ w, h }), `lag` in seconds,
+-- a `space`, `panel` (it is not a standard window), `unsaved` (it stays when closed) and `fixed` (nothing changes it).
 local sim = ...
 
-local Window, new = sim.class("hs.window")
+local Window = sim.class("hs.window")
 local window = { animationDuration = 0.2 }
 
 local SETTLING = 0.4
@@ -16,6 +17,56 @@ function Window:title() return record(self).title or "" end
 function Window:isMinimized() return record(self).minimized == true end
 
 function Window:isFullScreen() return record(self).full_screen == true end
+
+function Window:isStandard() return not record(self).panel end
+
+function Window:isVisible()
+  local app = self:application()
+  return app ~= nil and not app:isHidden() and not self:isMinimized()
+end
+
+local function set(self, field, value)
+  local target = sim.find(sim.edit("desktop").windows, "id", self.key)
+  if target and not target.fixed then target[field] = value end
+  return self
+end
+
+function Window:minimize() return self:isFullScreen() and self or set(self, "minimized", true) end
+
+function Window:unminimize() return set(self, "minimized", false) end
+
+function Window:setFullScreen(on)
+  sim.after(0.1, function() set(self, "full_screen", on) end)
+  return self
+end
+
+local function takeOut(self)
+  local windows = sim.edit("desktop").windows
+  for index, each in ipairs(windows) do
+    if each.id == self.key then return table.remove(windows, index) end
+  end
+end
+
+-- True means only that the close button was pressed.
+function Window:close()
+  if not record(self).unsaved then takeOut(self) end
+  return true
+end
+
+function Window:focus()
+  local app = self:application()
+  if app and app:activate() then
+    local desktop, raised = sim.edit("desktop"), takeOut(self)
+    table.insert(desktop.windows, 1, raised)
+    if raised.space then hs.spaces.gotoSpace(raised.space) end
+  end
+  return self
+end
+
+function Window:snapshot()
+  if not self:isVisible() or not sim.read("desktop").permissions.screen_recording then return nil end
+  return sim.new("image", { area = record(self).frame, scale = self:screen():currentMode().scale, only = self.key })
+end
 
 function Window:application()
   local pid = record(self).pid
@@ -75,12 +126,8 @@ function window.allWindows()
 end
 
 function window.focusedWindow()
-  local desktop = sim.read("desktop")
-  if not desktop.permissions.accessibility or desktop.session.locked then return nil end
-  for _, each in ipairs(desktop.windows) do
-    local candidate = new({ key = each.id })
-    if not each.minimized and not candidate:application():isHidden() then return candidate end
-  end
+  local app = hs.application.frontmostApplication()
+  return app and app:focusedWindow()
 end
 
 -- Unless `exact`, the hint is a Lua pattern.

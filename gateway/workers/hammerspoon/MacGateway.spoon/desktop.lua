@@ -1,6 +1,6 @@
--- Finding, describing and placing windows, for the operations that share them.
+-- Finding, describing and placing windows and apps, for the operations that share them.
 local import = ...
-local fail = import("fail")
+local elements, fail = import("elements"), import("fail")
 
 local desktop = {}
 
@@ -12,8 +12,13 @@ function desktop.needAccessibility()
   end
 end
 
+function desktop.isLocked()
+  local locked = (hs.caffeinate.sessionProperties() or {}).CGSSessionScreenIsLocked
+  return locked == true or locked == 1
+end
+
 function desktop.needUnlocked()
-  if (hs.caffeinate.sessionProperties() or {}).CGSSessionScreenIsLocked then
+  if desktop.isLocked() then
     fail("unavailable", "The screen is locked.", "Try again once the owner has unlocked it.")
   end
 end
@@ -22,12 +27,21 @@ function desktop.bounds(frame)
   return { x = frame.x, y = frame.y, width = frame.w, height = frame.h }
 end
 
+-- hs.window sees only the current spaces, but an app tells its focused window wherever that is.
+local function elsewhere(id)
+  for _, app in ipairs(hs.application.runningApplications()) do
+    local window = app:kind() == 1 and app:focusedWindow()
+    if window and window:id() == id then return window end
+  end
+end
+
 -- The window with this id, or the focused one.
 function desktop.window(id)
   desktop.needAccessibility()
-  local window
-  if id then window = hs.window.get(id) else window = hs.window.focusedWindow() end
-  if window then return window end
+  local window = hs.window.focusedWindow()
+  -- Finding a window by id asks every app, so the likeliest is tried first.
+  if id and not (window and window:id() == id) then window = hs.window.get(id) or elsewhere(id) end
+  if window and (window:id() or 0) > 0 then return window end
   desktop.needUnlocked()
   fail("not_found", id and ("No window has the id " .. id .. ".") or "No window has the focus.",
     "Take an id from hs_list_windows.")
@@ -40,14 +54,74 @@ function desktop.screen(index)
     or fail("not_found", ("There is no screen %d."):format(index), ("The Mac has %d, counted from 0."):format(#screens))
 end
 
+-- The screen that shows most of a rectangle, and that part of it.
+function desktop.overlap(rect)
+  local best, part
+  for _, screen in ipairs(hs.screen.allScreens()) do
+    local full = screen:fullFrame()
+    local x, y = math.max(rect.x, full.x), math.max(rect.y, full.y)
+    local w, h = math.min(rect.x + rect.w, full.x + full.w) - x, math.min(rect.y + rect.h, full.y + full.h) - y
+    if w >= 1 and h >= 1 and (not part or w * h > part.w * part.h) then
+      best, part = screen, { x = x, y = y, w = w, h = h }
+    end
+  end
+  if not best then fail("invalid_arguments", "Those bounds are on no screen.", "Take bounds from hs_screens.") end
+  return best, part
+end
+
+function desktop.app(pid)
+  return hs.application.applicationForPID(pid) or fail("not_found", "That app is no longer running.", "List the apps.")
+end
+
+-- Browsers put their own name, or a profile's, after a page's title.
+function desktop.namesGateway(title)
+  return type(title) == "string" and title:find("· mac-gateway", 1, true) ~= nil
+end
+
+function desktop.refuseGateway(title)
+  if desktop.namesGateway(title) then
+    fail("not_allowed", "That is one of the gateway's own pages.", "Only the owner uses those.")
+  end
+end
+
+-- Return this to read a change back: it answers with `result()` once `check()` holds, and fails if it never does.
+function desktop.confirm(request, seconds, check, result, message, hint)
+  return request:settle(seconds, check, function(settled)
+    if not settled then fail("failed", message, hint or "Look at its state before you try again.") end
+    return result()
+  end)
+end
+
+function desktop.raise(window)
+  local app = window:application()
+  if app and app:isHidden() then app:unhide() end
+  if window:isMinimized() then window:unminimize() end
+  window:focus()
+end
+
+function desktop.hasFocus(window)
+  local focused = hs.window.focusedWindow()
+  return focused ~= nil and focused:id() == window:id()
+end
+
 function desktop.describe(window)
   local app, screen = window:application(), window:screen()
   local described = desktop.bounds(window:frame())
   described.id, described.title, described.app = window:id(), window:title(), app and app:name()
+  described.pid, described.fullScreen = app and app:pid(), window:isFullScreen()
+  if desktop.namesGateway(described.title) then described.title = nil end
   described.minimized, described.screen = window:isMinimized(), screen and screen:name()
   for index, each in ipairs(screen and hs.screen.allScreens() or {}) do
     if each:id() == screen:id() then described.screenIndex = index - 1 end
   end
+  return described
+end
+
+-- With the addresses of its pages, for a window that must not be one of the gateway's.
+function desktop.describePage(window)
+  desktop.refuseGateway(window:title())
+  local described = desktop.describe(window)
+  described.addresses = elements.addresses(hs.axuielement.windowElement(window))
   return described
 end
 

@@ -1,17 +1,128 @@
 local import = ...
-local desktop = import("desktop")
+local desktop, fail = import("desktop"), import("fail")
 
 local windows = {}
 
-function windows.list()
+-- Every window, or those of one app.
+function windows.list(data, request)
   desktop.needAccessibility()
+  desktop.needUnlocked()
+  request:blocks()
   local found = {}
-  for _, window in ipairs(hs.window.allWindows()) do
+  for _, window in ipairs(data.pid and desktop.app(data.pid):allWindows() or hs.window.allWindows()) do
     -- Tooltips and the like have no id to name them by.
     if (window:id() or 0) > 0 then found[#found + 1] = desktop.describe(window) end
   end
-  if #found == 0 then desktop.needUnlocked() end
   return found
+end
+
+function windows.get(data)
+  return desktop.describe(desktop.window(data.id))
+end
+
+function windows.page(data, request)
+  desktop.needUnlocked()
+  request:blocks()
+  return desktop.describePage(desktop.window(data.id))
+end
+
+function windows.screens()
+  local found, main = {}, hs.screen.mainScreen()
+  for index, screen in ipairs(hs.screen.allScreens()) do
+    found[index] = {
+      screenIndex = index - 1,
+      id = screen:id(),
+      name = screen:name(),
+      primary = index == 1,
+      focused = main ~= nil and screen:id() == main:id(),
+      frame = desktop.bounds(screen:frame()),
+      fullFrame = desktop.bounds(screen:fullFrame()),
+    }
+  end
+  return found
+end
+
+local function confirm(request, window, check, message)
+  return desktop.confirm(request, 2, check, function() return desktop.describe(window) end, message)
+end
+
+function windows.focus(data, request)
+  local window = desktop.window(data.id)
+  desktop.raise(window)
+  return confirm(request, window, function() return desktop.hasFocus(window) end, "The window did not get the focus.")
+end
+
+function windows.minimize(data, request)
+  local window = desktop.window(data.id)
+  window:minimize()
+  return confirm(request, window, function() return window:isMinimized() end, "The window did not go to the Dock.")
+end
+
+function windows.minimizeAll(_, request)
+  desktop.needAccessibility()
+  desktop.needUnlocked()
+  request:blocks()
+  local asked, skipped = {}, {}
+  for _, window in ipairs(hs.window.allWindows()) do
+    if window:isVisible() and (window:id() or 0) > 0 then
+      if window:isStandard() and not window:isFullScreen() then
+        asked[#asked + 1] = window:minimize()
+      else
+        skipped[#skipped + 1] = window:id()
+      end
+    end
+  end
+  local function ids(minimized)
+    local found = {}
+    for _, window in ipairs(asked) do
+      if window:isMinimized() == minimized then found[#found + 1] = window:id() end
+    end
+    return found
+  end
+  return request:settle(2 + math.min(#asked * 0.3, 15), function() return #ids(false) == 0 end, function(settled)
+    if not settled then
+      fail("failed", "These windows did not go to the Dock: " .. table.concat(ids(false), ", ") .. ".", "The rest did.")
+    end
+    return { minimized = ids(true), skipped = skipped }
+  end)
+end
+
+function windows.fullScreen(data, request)
+  local window = desktop.window(data.id)
+  window:setFullScreen(data.on)
+  return confirm(request, window, function() return window:isFullScreen() == data.on end,
+    "The window did not " .. (data.on and "enter" or "leave") .. " full screen.")
+end
+
+function windows.close(data, request)
+  local window = desktop.window(data.id)
+  local app = window:application()
+  window:close()
+  local function gone()
+    for _, each in ipairs(app and app:allWindows() or {}) do
+      if each:id() == data.id then return false end
+    end
+    local focused = app and app:focusedWindow()
+    return not focused or focused:id() ~= data.id
+  end
+  return desktop.confirm(request, 2, gone, function() return { closed = data.id } end,
+    "The window is still open.", "Its app may be asking whether to save.")
+end
+
+function windows.move(data, request)
+  local window = desktop.window(data.id)
+  local now = window:frame()
+  local wanted = { x = data.x or now.x, y = data.y or now.y, w = data.width or now.w, h = data.height or now.h }
+  desktop.overlap(wanted)
+  return desktop.place(request, window, wanted)
+end
+
+function windows.center(data, request)
+  local window = desktop.window(data.id)
+  local area, now = (window:screen() or desktop.screen(0)):frame(), window:frame()
+  local w, h = math.min(now.w, area.w), math.min(now.h, area.h)
+  local x, y = area.x + (area.w - w) // 2, area.y + (area.h - h) // 2
+  return desktop.place(request, window, { x = x, y = y, w = w, h = h })
 end
 
 -- `edges` are left, top, right and bottom, as fractions of the screen's usable frame.

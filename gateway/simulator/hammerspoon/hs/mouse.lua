@@ -1,0 +1,2 @@
+-- The pointer rests on the primary screen.
+return { getCurrentScreen = function() return hs.screen.primaryScreen() end }

@@ -1,0 +1,3 @@
+local sim = ...
+
+return function() return sim.read("desktop").permissions.screen_recording end

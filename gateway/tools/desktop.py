@@ -1,0 +1,89 @@
+"""What the actions on apps and windows share: their arguments, finding a running app, and what stays hidden."""
+
+import os
+import re
+from pathlib import PurePath
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from gateway.errors import CallError
+from gateway.tools.call import Call
+from gateway.tools.lists import fold
+from gateway.tools.urls import is_gateway_page
+from gateway.workers.commands import Flag
+
+App = dict[str, Any]
+
+AppName = Annotated[str, Field(min_length=1, max_length=100)]
+WindowId = Annotated[int, Field(ge=0, lt=2**32)]
+Window = Annotated[WindowId | None, Field(alias="windowId")]
+ScreenIndex = Annotated[int | None, Field(alias="screenIndex", ge=0, le=64)]
+Position = Annotated[float, Field(gt=-100_000, lt=100_000)]
+Extent = Annotated[float, Field(gt=0, lt=100_000)]
+
+_LINKS = re.compile(r"hammerspoon|cloudflare|tailscale|ngrok|zerotier|wireguard|mac-gateway", re.IGNORECASE)
+
+
+def app_key(name: str) -> str:
+    """An app's name as it is compared. Some, such as WhatsApp's, start with a direction mark."""
+    return fold(name).strip(" \u200e\u200f").removesuffix(".app")
+
+
+def named(apps: list[App], name: str) -> list[App]:
+    """The apps with exactly this name, name on disk, bundle id or process id."""
+    key = app_key(name)
+
+    def names(app: App) -> tuple[str, ...]:
+        return app["name"], PurePath(app.get("path", "")).name, app.get("bundleId", ""), str(app["pid"])
+
+    return [app for app in apps if key and key in map(app_key, names(app))]
+
+
+async def find_app(call: Call, name: str | None, *, partly: bool = False) -> App:
+    """One running app, or without a name the one in front."""
+    apps: list[App] = await call.hs("apps.running")
+    matches = [app for app in apps if app["frontmost"]] if name is None else named(apps, name)
+    if not matches and partly and name and app_key(name):
+        matches = [app for app in apps if app["inDock"] and app_key(name) in app_key(app["name"])]
+    # Widgets and extensions run under their app's name.
+    matches = [app for app in matches if app["inDock"]] or matches
+    if not matches:
+        message = "No app is in front." if name is None else f"No running app is named {name!r}."
+        raise CallError("not_found", message, "Take a name from hs_list_apps.")
+    if len(matches) > 1:
+        choices = "; ".join(f"{app['name']} (pid {app['pid']})" for app in matches[:10])
+        raise CallError("ambiguous", f"More than one app matches: {choices}.", "Give a whole name, or a pid as text.")
+    return matches[0]
+
+
+def identity(app: App) -> str:
+    """For the owner. Any app can take another's name."""
+    return f"{app['name']} ({app.get('bundleId', 'no bundle id')}, process {app['pid']})"
+
+
+async def cuts_link(call: Call, app: App) -> bool:
+    """Whether the app is Hammerspoon or a tunnel client, or has one of those or the gateway running inside it."""
+    if _LINKS.search(f"{app['name']} {app.get('bundleId', '')}"):
+        return True
+    table = (await call.command("/bin/ps", Flag("-axo"), "pid=,ppid=,comm=")).text()
+    rows = re.findall(r"^ *(\d+) +(\d+) +(.*)$", table, re.MULTILINE)
+    parents = {int(pid): int(parent) for pid, parent, _ in rows}
+    needed = {os.getpid(), *(int(pid) for pid, _, program in rows if _LINKS.search(PurePath(program).name))}
+    while above := {parents[pid] for pid in needed if pid in parents} - needed:
+        needed |= above
+    return app["pid"] in needed
+
+
+def shown(call: Call, window: dict[str, Any]) -> dict[str, Any]:
+    return window if call.may_read else {key: value for key, value in window.items() if key != "title"}
+
+
+def shows_gateway(call: Call, addresses: list[str]) -> bool:
+    """The Spoon knows the gateway's pages by their titles. This catches those that have none."""
+    return any(is_gateway_page(address, call.settings) for address in addresses)
+
+
+def refuse_gateway(call: Call, addresses: list[str]) -> None:
+    if shows_gateway(call, addresses):
+        raise CallError("not_allowed", "That is one of the gateway's own pages.", "Only the owner uses those.")
