@@ -26,8 +26,9 @@ def reference():
         for item in module["items"]:
             names.setdefault(f"{module['name']}{':' if item['type'] == 'Method' else '.'}{item['name']}", item["type"])
             # A few functions are filed as methods, and the reverse; their signatures tell.
-            if signed := re.match(rf"{re.escape(module['name'])}[.:]\w+", item["signature"]):
+            if signed := re.match(rf"{re.escape(module['name'])}[.:][\w.]+", item["signature"]):
                 names.setdefault(signed[0], item["type"])
+                names.setdefault(signed[0].rpartition(".")[0], "Module")
     return names
 
 
