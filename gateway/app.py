@@ -15,6 +15,7 @@ from gateway import clock
 from gateway.calls.path import Calls
 from gateway.console import routes as console_routes
 from gateway.console.site import ERROR_PAGES, Site
+from gateway.oauth import routes as oauth_routes
 from gateway.protocol.endpoint import Endpoint
 from gateway.protocol.front import Front
 from gateway.settings import Settings
@@ -38,11 +39,11 @@ class Gateway:
         self.calls = Calls(declared_tools(), store, self.changes, mac, settings)
         self.endpoint = Endpoint(self.calls, store, self.changes, settings)
         self.site = Site(settings, store, self.changes, self.calls, mac)
-        routes = [Route("/healthz", _healthz), *console_routes()]
-        pages = Starlette(routes=routes, exception_handlers=ERROR_PAGES, max_body_size=MAX_FORM)
-        pages.state.site = self.site
-        pages.router.redirect_slashes = False  # Starlette would build that redirect from the Host header.
-        self.asgi = Front(settings, self.endpoint, pages)
+        routes = [Route("/healthz", _healthz), *oauth_routes(), *console_routes()]
+        self.pages = Starlette(routes=routes, exception_handlers=ERROR_PAGES, max_body_size=MAX_FORM)
+        self.pages.state.site = self.site
+        self.pages.router.redirect_slashes = False  # Starlette would build that redirect from the Host header.
+        self.asgi = Front(settings, self.endpoint, self.pages)
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
@@ -63,11 +64,13 @@ class Gateway:
                     task.cancel()
 
     async def _forget(self) -> None:
-        """Drops results after a day, and the rest of the record after `audit_days`."""
+        """Drops expired tokens, results after a day, and the rest of the record after `audit_days`."""
         while True:
             before = clock.now() - self.settings.audit_days * DAY
             try:
                 self.store.approvals.forget(results_before=clock.now() - DAY, requests_before=before)
+                for expiring in (self.store.clients, self.store.pairings, self.store.connections):
+                    expiring.forget()
                 more = self.store.audit.forget(before, most=500)
             except sqlite3.Error as error:
                 logger.error("Old records could not be removed: %s", error)

@@ -6,6 +6,7 @@ from gateway import clock
 from gateway.agents import Agent
 from gateway.cli.common import Commands, Options, command, group, one_line, open_store, print_json, print_table
 from gateway.cli.grants import add_grant_options, grant_from
+from gateway.cli.oauth import add_allow
 from gateway.store import Store
 
 
@@ -16,6 +17,7 @@ def add_commands(commands: Commands) -> None:
 
     agents = group(commands, "agents", "Manage agents.")
     command(agents, "list", list_agents, as_json=True)
+    add_allow(agents)
     for name, run in {"show": show, "edit": edit, "pause": pause, "resume": resume, "revoke": revoke}.items():
         parser = command(agents, name, run, as_json=name in ("show", "edit"))
         parser.add_argument("name", metavar="NAME")

@@ -10,7 +10,10 @@ from gateway.store.activity import Activity
 from gateway.store.agents import Agents
 from gateway.store.approvals import Approvals
 from gateway.store.audit import AuditLog
+from gateway.store.clients import Clients
+from gateway.store.connections import Connections
 from gateway.store.database import Database
+from gateway.store.pairings import Pairings
 from gateway.store.passkeys import Passkeys
 from gateway.store.sign_in import SignIn
 from gateway.store.state import State
@@ -31,6 +34,9 @@ class Store:
         self.approvals = Approvals(self.db, self.audit)
         self.agents = Agents(self.db, self.audit, self.approvals)
         self.tokens = Tokens(self.db, self.agents)
+        self.clients = Clients(self.db, self.tokens)
+        self.pairings = Pairings(self.db, self.audit, self.agents)
+        self.connections = Connections(self.db, self.audit, self.approvals, self.tokens)
         self.sign_in = SignIn(self.db)
         self.passkeys = Passkeys(self.db, self.audit, self.sign_in)
         self.subscriptions = Subscriptions(self.db, self.audit)
