@@ -1,24 +1,11 @@
 """The vocabulary of access: tiers, and the agents that hold them."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import datetime, timedelta
 from enum import StrEnum
 from typing import Literal
 
-from gateway import clock
 from gateway.errors import OwnerError
-
-_SPANS = {
-    1: "s sec second",
-    60: "m min minute",
-    3600: "h hr hour",
-    86400: "d day",
-    604800: "w week",
-    31536000: "y year",
-}
-_UNITS = {name: seconds for seconds, names in _SPANS.items() for name in names.split()}
 
 
 class Tier(StrEnum):
@@ -50,26 +37,6 @@ def parse_scopes(names: Iterable[str]) -> frozenset[Tier]:
     if unknown := [word for word in words if word not in SCOPES]:
         raise OwnerError(f"{unknown[0]!r} is not a tier that an agent can hold. Choose from: {', '.join(SCOPES)}.")
     return frozenset(map(Tier, words))
-
-
-def parse_expiry(text: str) -> float | None:
-    """Reads a span such as `30d`, an ISO 8601 date or time, or `never`. A date alone lasts to the end of that day."""
-    text = text.strip()
-    if text.lower() == "never":
-        return None
-    span = re.fullmatch(r"([0-9]{1,4}(?:\.[0-9]+)?) ?([a-z]+?)s?", text.lower())
-    try:
-        if span:
-            moment = clock.now() + float(span[1]) * _UNITS[span[2]]
-        else:
-            moment = (datetime.fromisoformat(text) + timedelta(days=len(text) <= len("2027-06-30"))).timestamp()
-    except (KeyError, ValueError, OverflowError):
-        raise OwnerError(
-            f"{text[:40]!r} is not an expiry. Use a form such as 90m, 12h, 30d, 2027-06-30 or never."
-        ) from None
-    if moment <= clock.now():
-        raise OwnerError(f"The expiry {text!r} has already passed.")
-    return moment
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import sqlite3
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 
 from starlette.applications import Starlette
@@ -12,6 +12,8 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
 from gateway import clock
+from gateway.calls.errands import run_errands
+from gateway.calls.for_owner import ForOwner
 from gateway.calls.path import Calls
 from gateway.console import routes as console_routes
 from gateway.console.site import ERROR_PAGES, Site
@@ -37,6 +39,11 @@ class Gateway:
         self.mac = mac
         self.changes = Changes(store.db)
         self.calls = Calls(declared_tools(), store, self.changes, mac, settings)
+        self.for_owner = ForOwner(self.calls, store)
+        self.errands: dict[str, Callable[..., Awaitable[object]]] = {
+            "explain": self.for_owner.explain,
+            "undo": self.for_owner.undo,
+        }
         self.endpoint = Endpoint(self.calls, store, self.changes, settings)
         self.site = Site(settings, store, self.changes, self.calls, mac)
         routes = [Route("/healthz", _healthz), *oauth_routes(), *console_routes()]
@@ -50,9 +57,11 @@ class Gateway:
         """On leaving, approved requests that are under way are seen to their end."""
         self.store.approvals.close_interrupted()
         self.store.audit.close_interrupted()
-        self.store.state.set("local_url", self.settings.local_url)
-        self.store.state.set("url", self.settings.url)
-        jobs = self.changes.watch, self.calls.approvals.watch, self.endpoint.lines.watch, self._forget
+        with self.store.db.transaction():
+            self.store.state.set("local_url", self.settings.local_url)
+            self.store.state.set("url", self.settings.url)
+            self.store.state.set("mac_home", str(self.mac.home))
+        jobs = self.changes.watch, self.calls.approvals.watch, self.endpoint.lines.watch, self._errands, self._forget
         async with asyncio.TaskGroup() as group:
             tasks = [group.create_task(job()) for job in jobs]
             try:
@@ -63,6 +72,9 @@ class Gateway:
                 for task in tasks:
                     task.cancel()
 
+    async def _errands(self) -> None:
+        await run_errands(self.store, self.changes, self.errands)
+
     async def _forget(self) -> None:
         """Drops expired tokens, results after a day, and the rest of the record after `audit_days`."""
         while True:
@@ -71,6 +83,7 @@ class Gateway:
                 self.store.approvals.forget(results_before=clock.now() - DAY, requests_before=before)
                 for expiring in (self.store.clients, self.store.pairings, self.store.connections):
                     expiring.forget()
+                self.store.undo.forget()
                 more = self.store.audit.forget(before, most=500)
             except sqlite3.Error as error:
                 logger.error("Old records could not be removed: %s", error)

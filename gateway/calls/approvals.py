@@ -1,21 +1,20 @@
 """Holding a call for the owner, running it at most once when they approve, and handing the agent its result."""
 
 import asyncio
-import hashlib
 import logging
 import sqlite3
 import time
 from collections.abc import Callable
 
-import orjson
-
 from gateway import clock
 from gateway.agents import Agent, Caller, Tier
+from gateway.calls.batch import Batches
+from gateway.calls.jobs import Job
 from gateway.calls.limits import Allowance, Limits
 from gateway.calls.outcome import Outcome
-from gateway.calls.runner import Job, Runner
+from gateway.calls.runner import Runner
 from gateway.credentials import new_id
-from gateway.errors import CallError
+from gateway.errors import CallError, LostInFlight
 from gateway.settings import Settings
 from gateway.store import Store
 from gateway.store.approvals import Approval, Status
@@ -37,34 +36,35 @@ class Approvals:
         store: Store,
         changes: Changes,
         runner: Runner,
+        batches: Batches,
         limits: Limits,
         settings: Settings,
-        job_for: Callable[[Caller, Approval], Job],
     ) -> None:
         self._store = store
         self._changes = changes
         self._runner = runner
         self._limits = limits
         self._settings = settings
-        self._job_for = job_for
+        self._batches = batches
         self._running: dict[str, asyncio.Task[None]] = {}
         self.on_request: list[Callable[[Approval], None]] = []
         """Told of each new request. These must neither block nor raise."""
 
-    def join(self, job: Job, entry: Entry) -> Outcome | None:
+    def join(self, job: Job) -> Outcome | None:
         """The answer to a call that is identical to an open request, or to one whose result is still uncollected."""
-        earlier = self._store.approvals.latest(job.caller.agent.id, _fingerprint(job))
+        earlier = self._store.approvals.latest(job.caller.agent.id, job.fingerprint())
         if earlier is None or earlier.standing in ("expired", "cancelled"):
             return None
         if earlier.finished_at is not None and (
             earlier.delivered or clock.now() - earlier.finished_at > COLLECT_SECONDS
         ):
             return None
-        entry.approval_id, entry.reason = earlier.id, "It is the same as an earlier request, so it did not run again."
+        job.entry.approval_id = earlier.id
+        job.entry.reason = "It is the same as an earlier request, so it did not run again."
         return self._deliver(earlier)
 
-    def ask(self, job: Job, entry: Entry) -> Outcome:
-        agent, now, fingerprint = job.caller.agent, clock.now(), _fingerprint(job)
+    def ask(self, job: Job) -> Outcome:
+        agent, entry, now, fingerprint = job.caller.agent, job.entry, clock.now(), job.fingerprint()
         waiting = [approval for approval in self._store.approvals.open(agent.id) if not approval.overdue]
         if len(waiting) >= MAX_OPEN:
             message = f"This agent already has {MAX_OPEN} requests waiting for the owner."
@@ -76,8 +76,8 @@ class Approvals:
             agent_id=agent.id,
             agent=agent.name,
             token_id=job.caller.token_id,
-            tool=job.action.tool,
-            action=job.action.name,
+            tool=job.asked.tool,
+            action=job.asked.name,
             tier=str(job.decision.tier),
             arguments=job.pinned(),
             fingerprint=fingerprint,
@@ -86,6 +86,8 @@ class Approvals:
             repeat_of=earlier.id if earlier else None,
             created_at=now,
             expires_at=now + DECIDE_SECONDS,
+            subjects=None if job.asked.tier in (None, Tier.BLOCKED) else job.described().subjects,
+            steps=[step.step() for step in job.steps],
         )
         entry.result, entry.approval_id = "pending", approval.id
         self._store.approvals.add(approval, entry)
@@ -136,17 +138,21 @@ class Approvals:
         await asyncio.gather(*self._running.values())
 
     async def _see_through(self, approval: Approval) -> None:
-        started, entry = time.perf_counter(), approval.entry("running", "The owner approved it.")
-        caller = None
+        started, entry = time.perf_counter(), approval.entry("running", "")
         try:
+            caller = self._store.tokens.caller(approval.agent_id, approval.token_id)
             try:
-                caller = self._store.tokens.caller(approval.agent_id, approval.token_id)
                 outcome = await self._carry_out(caller, approval, entry)
             except CallError as error:
                 entry.reason = error.message
-                outcome = Outcome.error(error, may_read=caller is not None and Tier.READ in caller.agent.grant.tiers)
+                outcome = Outcome.error(error, may_read=Tier.READ in caller.agent.grant.tiers)
+            except Exception:
+                if entry.row is None:
+                    raise
+                logger.exception("The approved request %s broke off", approval.id)
+                outcome = Outcome.error(LostInFlight("unavailable", "It broke off partway, on a fault in the gateway."))
             if outcome is not None:
-                entry.result, entry.duration_ms = outcome.result, round((time.perf_counter() - started) * 1000, 3)
+                entry.finish(outcome.result, started)
                 await self._keep(approval, outcome, entry)
         except Exception:
             # Still `approved`, so nothing has run and it is safe for `watch` to try again.
@@ -157,20 +163,20 @@ class Approvals:
 
     async def _carry_out(self, caller: Caller, approval: Approval, entry: Entry) -> Outcome | None:
         """None if the request was withdrawn at the last moment."""
-        self._runner.admit(caller)
-        job = self._job_for(caller, approval)
-        try:
-            await self._runner.plan(job)
-        except CallError as error:
-            if error.code not in ("not_found", "ambiguous"):
-                raise
-            raise _target_changed(error.message) from None
-        if job.seal() != approval.seal:
-            raise _target_changed("")
-        if self._runner.is_dry_run(job):
-            return Outcome.dry_run(job.preview(), True, job.call.may_read)
-        self._runner.keep_secrets_unseen(job)
-        return await self._runner.run(job) if self._store.approvals.start(approval, entry) else None
+        # Every step of a batch must still hold before the first one runs.
+        ticked = [step for index, step in enumerate(approval.steps) if index not in approval.skipped]
+        for step in ticked or [approval.whole]:
+            job = await self._runner.replan(caller, step, approval.entry("running", "", step), approved=True)
+        if self._runner.is_dry_run(job.caller):
+            return Outcome.dry_run(approval.preview, True, job.call.may_read)
+        entry.reason = "The owner approved it."
+        if not self._store.approvals.start(approval, entry):
+            return None
+        if ticked:
+            entries = [approval.entry("running", "", step) for step in approval.steps]
+            return await self._batches.run(caller, approval.steps, entries, True, approval.skipped)
+        job.entry = entry
+        return await self._runner.run(job)
 
     async def _keep(self, approval: Approval, outcome: Outcome, entry: Entry) -> None:
         """Stores the result, outlasting a database that is locked or full for a while."""
@@ -198,15 +204,6 @@ class Approvals:
             self._store.approvals.mark_delivered(approval)
         packed = approval.outcome or Outcome.error(_ending(approval)).packed()
         return Outcome.unpacked(packed, approval.finished_at or approval.expires_at)
-
-
-def _fingerprint(job: Job) -> bytes:
-    return hashlib.sha256(orjson.dumps([job.action.full_name, job.given], option=orjson.OPT_SORT_KEYS)).digest()
-
-
-def _target_changed(how: str) -> CallError:
-    message = f"The target changed after the owner was asked. {how} {_NOTHING_RAN}".replace("  ", " ")
-    return CallError("conflict", message, "Look at it again, and ask anew if you still need to.")
 
 
 def _ending(approval: Approval) -> CallError:

@@ -35,17 +35,24 @@ class Limits:
         self._defaults = defaults
         self._used: dict[tuple[int, Allowance], deque[float]] = {}
 
-    def charge(self, agent: Agent, allowance: Allowance, entry: Entry) -> None:
-        """Draws one from the allowance, or refuses the call."""
+    def charge(self, agent: Agent, allowance: Allowance, *entries: Entry) -> None:
+        """Draws one from the allowance for each entry, or refuses them all."""
+        used = self.require(agent, allowance, len(entries))
+        for entry in entries:
+            used.append(clock.now())
+            entry.charged |= allowance
+
+    def require(self, agent: Agent, allowance: Allowance, count: int = 1) -> deque[float]:
         now, limit = clock.now(), self._limit(agent, allowance)
         used = self._window(agent, allowance, now)
-        if len(used) >= limit:
-            wait = min(WINDOW, math.ceil(used[-limit] + WINDOW - now)) if limit else WINDOW
-            hint = f"Try again in {wait} seconds." if limit else "Ask the owner to raise the limit."
-            message = f"This agent may make {limit} {_NOUNS[allowance]} a minute."
-            raise CallError("rate_limited", message, hint, retry_after=wait)
-        used.append(now)
-        entry.charged |= allowance
+        if len(used) + count <= limit:
+            return used
+        possible = count <= limit
+        wait = min(WINDOW, math.ceil(used[count - limit - 1] + WINDOW - now)) if possible else WINDOW
+        hint = f"Try again in {wait} seconds." if possible else "Ask the owner to raise the limit."
+        raise CallError(
+            "rate_limited", f"This agent may make {limit} {_NOUNS[allowance]} a minute.", hint, retry_after=wait
+        )
 
     def report(self, agent: Agent) -> dict[str, dict[str, int]]:
         report = {}

@@ -1,7 +1,8 @@
 """The four forms of a call's result. Every result passes through here, where secrets are removed."""
 
 import base64
-from dataclasses import asdict, dataclass
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
 from typing import Any, Self
 
 import orjson
@@ -21,8 +22,8 @@ class Outcome:
     """The structured content."""
     prose: str | None = None
     """The readable text, where that is more than the JSON."""
-    image: dict[str, str] | None = None
-    """An MCP image block."""
+    images: Sequence[dict[str, str]] = ()
+    """MCP image blocks."""
     approval: Approval | None = None
     """The request that a pending call waits on."""
 
@@ -31,7 +32,7 @@ class Outcome:
         if not isinstance(value, Picture):
             return cls("ok", _encode({"status": "ok", "result": value}))
         image = {"type": "image", "data": base64.b64encode(value.data).decode(), "mimeType": value.mime_type}
-        return cls("ok", _encode({"status": "ok", "result": dict(value.details)}), image=image)
+        return cls("ok", _encode({"status": "ok", "result": dict(value.details)}), images=[image])
 
     @classmethod
     def pending(cls, approval: Approval, url: str) -> Self:
@@ -63,24 +64,44 @@ class Outcome:
         prose = redact(f"{error.code}: {message} {error.hint}".rstrip().encode()).decode()
         return cls(error.code, _encode({"status": "error", "error": body}), prose)
 
+    @classmethod
+    def of_steps(cls, names: Sequence[str], outcomes: Sequence["Outcome | str"]) -> Self:
+        """A batch's result, which is an error if a step failed. A step that did not run has only a status."""
+        ran = [each for each in outcomes if isinstance(each, Outcome)]
+        steps: list[dict[str, Any]] = [
+            {"call": name} | ({"status": each} if isinstance(each, str) else orjson.loads(each.json))
+            for name, each in zip(names, outcomes, strict=True)
+        ]
+        images = [image for each in ran for image in each.images]
+        for number, step in enumerate(steps, 1):
+            if error := step.get("error"):
+                message = f"Step {number} failed, so none after it ran. {error['message']}"
+                json = _encode({"status": "error", "error": error | {"message": message, "steps": steps}})
+                return cls(error["code"], json, f"{error['code']}: {message} {json.decode()}", images)
+        return cls("ok", _encode({"status": "ok", "result": {"steps": steps}}), images=images)
+
     @property
     def is_error(self) -> bool:
         return self.result not in ("ok", "pending", "dry_run")
 
     def content(self) -> list[dict[str, str]]:
-        text = {"type": "text", "text": self.prose or self.json.decode()}
-        return [text, self.image] if self.image else [text]
+        return [{"type": "text", "text": self.prose or self.json.decode()}, *self.images]
+
+    def as_duplicate(self) -> Self:
+        note = "This is the result of the identical call just before it. It did not run again."
+        json = _encode(orjson.loads(self.json) | {"duplicate": True})
+        return replace(self, json=json, prose=f"{note} {self.prose or json.decode()}")
 
     def packed(self) -> bytes:
         """For keeping until the agent collects it."""
-        return orjson.dumps([self.result, orjson.Fragment(self.json), self.prose, self.image])
+        return orjson.dumps([self.result, orjson.Fragment(self.json), self.prose, self.images])
 
     @classmethod
     def unpacked(cls, packed: bytes, completed_at: float) -> Self:
         """A kept outcome, marked with when it came about."""
-        result, body, prose, image = orjson.loads(packed)
+        result, body, prose, images = orjson.loads(packed)
         when = clock.iso(completed_at)
-        return cls(result, _encode(body | {"completed_at": when}), prose and f"{prose} (At {when}.)", image)
+        return cls(result, _encode(body | {"completed_at": when}), prose and f"{prose} (At {when}.)", images)
 
 
 def _encode(body: dict[str, Any]) -> bytes:

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from gateway.agents import Grant, Tier
 from gateway.errors import CallError, OwnerError, suggest
+from gateway.rules import Rule
 from gateway.settings import Settings
 from gateway.tools.action import Action
 from gateway.tools.plan import Plan
@@ -18,6 +19,12 @@ class Decision:
     reason: str
     lacks: Tier | None = None
     """The tier that the agent would need, where that is all that stands in the way."""
+    rule: str | None = None
+    """The id of the rule that stands in for the owner's approval."""
+
+    @property
+    def uses_protected_allowance(self) -> bool:
+        return self.tier is Tier.PROTECTED or self.rule is not None
 
     @property
     def refused(self) -> bool:
@@ -39,12 +46,12 @@ class _Restriction:
     """One of the owner's lists. It covers the actions that it names, and every other way to the same effect."""
 
     def __init__(self, actions: Collection[Action]) -> None:
-        self._actions = frozenset(actions)
+        self._names = frozenset(action.full_name for action in actions)
         self._effects = frozenset(effect.name for action in actions for effect in action.effects)
 
     def covers(self, action: Action, arguments: Mapping[str, Any] | None, plan: Plan | None) -> bool:
         """Without `arguments`, whether it covers every call of the action."""
-        if action in self._actions:
+        if action.full_name in self._names:
             return True
         if not self._effects:
             return False
@@ -61,8 +68,8 @@ class Policy:
         self._protected = _Restriction(named(settings.protected, actions, "protected"))
         self._unblocked = named(settings.unblocked, actions, "unblocked")
         freed = named(settings.unprotected, actions, "unprotected")
-        self._unprotected = {action for action in freed if action.tier not in (Tier.UNSAFE, Tier.BLOCKED)}
-        self.never_freed = sorted(action.full_name for action in freed - self._unprotected)
+        self._unprotected = {action.full_name for action in freed if action.tier not in (Tier.UNSAFE, Tier.BLOCKED)}
+        self.never_freed = sorted({action.full_name for action in freed} - self._unprotected)
         """Actions that `unprotected` names in vain."""
 
     def decide(self, grant: Grant, action: Action, arguments: Mapping[str, Any], plan: Plan | None = None) -> Decision:
@@ -71,6 +78,13 @@ class Policy:
         if plan and plan.protected and not decision.refused:
             return self.at(Tier.PROTECTED, grant, action, arguments, plan)
         return decision
+
+    def apply(self, rules: Iterable[Rule], asking: Decision, action: Action, plan: Plan | None) -> Decision:
+        """A rule only ever turns "ask" into "run", and never for shutting down, restarting or logging out."""
+        for rule in rules if action.tier is not Tier.BLOCKED else ():
+            if rule.covers(action.full_name, plan.subjects if plan else (), unsafe=asking.tier is Tier.UNSAFE):
+                return Decision("run", asking.tier, f"The owner's {rule.noun} {rule.id} allows it.", rule=rule.id)
+        return asking
 
     def at(
         self,
@@ -102,7 +116,7 @@ class Policy:
             return Decision("ask", tier, "The owner lists this under `protected`.")
         if tier is not Tier.PROTECTED:
             return Decision("run", tier, f"The agent holds the {tier} tier.")
-        if action in self._unprotected:
+        if name in self._unprotected:
             return Decision("run", tier, "The owner lists this under `unprotected`.")
         return Decision("ask", tier, "Protected actions need approval.")
 

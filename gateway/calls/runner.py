@@ -1,92 +1,40 @@
 """The last steps of a call, the same whether it runs at once or after approval: plan, check again, run."""
 
-import hashlib
 import logging
 import math
+import sqlite3
 from collections.abc import Awaitable
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-import orjson
-
 from gateway import clock
 from gateway.agents import Caller, Tier
+from gateway.calls.duplicates import Duplicates
+from gateway.calls.jobs import Job, Jobs
+from gateway.calls.limits import Allowance, Limits
 from gateway.calls.outcome import Outcome
-from gateway.calls.policy import Decision, Policy
+from gateway.calls.policy import Policy
 from gateway.errors import CallError, LostInFlight
 from gateway.settings import Settings
 from gateway.store import Store
-from gateway.store.approvals import Preview
-from gateway.tools.action import Action
-from gateway.tools.call import Call
-from gateway.tools.plan import Plan
+from gateway.store.approvals import Step
+from gateway.store.audit import Entry
+from gateway.store.undo import Undoable
 
 logger = logging.getLogger(__name__)
-
-UNSAFE_WARNING = (
-    "Approving this hands over the whole Mac. It can do anything that you can, including changing this gateway."
-)
-CUTS_LINK_WARNING = "This can disconnect you from the Mac. If you are away, you may not be able to get back in."
 
 
 class _HeldBack(CallError):
     """A refusal to capture, which leaves nothing half done."""
 
 
-@dataclass(slots=True)
-class Job:
-    """A validated call on its way to running."""
-
-    caller: Caller
-    action: Action
-    given: dict[str, Any]
-    """The arguments as JSON, under their public names."""
-    arguments: dict[str, Any]
-    """The handler's keyword arguments."""
-    call: Call
-    decision: Decision
-    plan: Plan | None = None
-
-    def preview(self) -> Preview:
-        plan = self.described()
-        warnings = [*plan.warnings]
-        if plan.cuts_link:
-            warnings.append(CUTS_LINK_WARNING)
-        if self.decision.tier is Tier.UNSAFE:
-            warnings.append(UNSAFE_WARNING)
-        return Preview(plan.summary, dict(plan.facts), plan.undo, warnings)
-
-    def seal(self) -> bytes:
-        """A hash of all that the owner approves."""
-        return hashlib.sha256(orjson.dumps([self.preview(), self.described().state])).digest()
-
-    def pinned(self) -> dict[str, Any]:
-        merged = {**self.given, **self.described().pin}
-        return {name: value for name, value in merged.items() if value is not None}
-
-    def described(self) -> Plan:
-        """The action's own plan or, for one that makes none, a plan written from its declaration."""
-        if self.plan:
-            return self.plan
-        facts = {
-            name: value if isinstance(value, str) else orjson.dumps(value).decode()
-            for name, value in self.given.items()
-        }
-        changes = self.action.changes(self.decision.tier)
-        undo = (
-            "It is a visible change that you can reverse."
-            if changes
-            else "It changes nothing, but the agent keeps what it learns."
-        )
-        run = partial(self.action.handler, self.call, **self.arguments)
-        return Plan(f"Run {self.action.full_name}: {self.action.summary}", facts, run, undo=undo)
-
-
 class Runner:
-    def __init__(self, store: Store, policy: Policy, settings: Settings) -> None:
+    def __init__(self, jobs: Jobs, store: Store, policy: Policy, limits: Limits, settings: Settings) -> None:
+        self.duplicates = Duplicates()
+        self._jobs = jobs
         self._store = store
         self._policy = policy
+        self._limits = limits
         self._settings = settings
 
     def admit(self, caller: Caller) -> None:
@@ -95,24 +43,81 @@ class Runner:
         if not caller.is_valid(clock.now()):
             raise CallError("not_allowed", "This agent's access has ended.", "Ask the owner to let you in again.")
 
-    def is_dry_run(self, job: Job) -> bool:
-        return job.action.tier is not None and (self._settings.dry_run or job.caller.agent.grant.dry_run)
+    def is_dry_run(self, caller: Caller) -> bool:
+        return self._settings.dry_run or caller.agent.grant.dry_run
 
     async def plan(self, job: Job) -> None:
-        """Resolves the target, and decides again in the light of it and of anything the owner did meanwhile."""
-        if not job.action.plans:
+        """Resolves the target, and decides again in the light of it, of the rules, and of what changed meanwhile."""
+        if job.is_undo:
+            self.aim_at_inverse(job, await job.action.handler(job.call, **job.arguments))
+            job.decide(self._policy.decide(job.caller.agent.grant, job.action, job.arguments))
+        if job.action.plans:
+            await self.resolve(job)
+            job.caller = self._store.tokens.caller(job.caller.agent.id, job.caller.token_id)
+            self.admit(job.caller)
+            if job.caller.agent.grant != job.call.agent.grant:
+                raise CallError("conflict", "The owner changed this agent's grant meanwhile.", "Call again.")
+        elif job.decision.verdict != "ask":
             return
+        job.decide(self._policy.decide(job.caller.agent.grant, job.action, job.arguments, job.plan))
+        if job.decision.verdict == "ask":
+            rules = self._store.rules.for_call(job.caller.agent.id, job.action.full_name)
+            job.decide(self._policy.apply(rules, job.decision, job.action, job.plan))
+
+    async def resolve(self, job: Job) -> None:
         job.plan = await self._guarded(job, job.action.handler(job.call, **job.arguments), changes=False)
-        job.caller = self._store.tokens.caller(job.caller.agent.id, job.caller.token_id)
-        self.admit(job.caller)
-        job.decision = self._policy.decide(job.caller.agent.grant, job.action, job.arguments, job.plan)
-        job.decision.enforce()
+
+    def aim_at_inverse(self, job: Job, change: Undoable) -> None:
+        job.undoes, job.action = change, self._jobs.inverse(change)
+        job.arguments = job.action.signature.validate(self._store.undo.arguments(change))
+
+    async def replan(self, caller: Caller, step: Step, entry: Entry, approved: bool) -> Job:
+        """The job for a stored call, if the grant still allows it and any approval still fits its target."""
+        caller = self._store.tokens.caller(caller.agent.id, caller.token_id)
+        self.admit(caller)
+        job = self._jobs.make(caller, step.tool, step.given, entry)
+        try:
+            await self.plan(job)
+        except CallError as error:
+            if error.code in ("not_found", "ambiguous"):
+                raise _target_changed(f" {error.message}") from None
+            raise
+        binding = step.asks or job.decision.verdict == "ask"
+        if binding and (job.seal().hex() != step.seal if approved else job.decision.verdict == "ask"):
+            raise _target_changed("")
+        self.keep_secrets_unseen(job)
+        return job
+
+    async def run_unasked(self, job: Job) -> Outcome:
+        """Runs a job that needs no approval. A change is recorded first, and is not made if that fails."""
+        if job.decision.uses_protected_allowance:
+            self.keep_secrets_unseen(job)
+            self._limits.charge(job.caller.agent, Allowance.PROTECTED, job.entry)
+            with self._store.db.transaction():
+                self._store.audit.write(job.entry)
+        elif job.action.changes(job.decision.tier):
+            self._store.audit.write(job.entry)
+        return await self.run(job)
 
     async def run(self, job: Job) -> Outcome:
-        job.call.answers = 0
-        job.call.may_capture = partial(self._may_capture, job)
+        changes = job.action.changes(job.decision.tier)
+        if changes:
+            self.duplicates.note_change(job)
+        if job.undoes and not self._store.undo.claim(job.undoes):
+            raise CallError("conflict", "That change has been undone already.", "")
+        job.call.answers, job.call.may_capture = 0, partial(self._may_capture, job)
         work = job.plan.run() if job.plan else job.action.handler(job.call, **job.arguments)
-        value = await self._guarded(job, work, changes=job.action.changes(job.decision.tier))
+        try:
+            value = await self._guarded(job, work, changes)
+        except CallError as error:
+            if job.undoes and error.code != "outcome_unknown":
+                self._store.undo.release(job.undoes)
+            raise
+        finally:
+            if job.call.inverses and not job.undoes:
+                self._keep_inverses(job)
+        if job.undoes:
+            self._store.undo.mark_undone(job.undoes)
         # A secret that came onto the screen while the action ran may be in its result.
         self.keep_secrets_unseen(job, already_ran=True)
         return value if isinstance(value, Outcome) else Outcome.ok(value)
@@ -134,6 +139,10 @@ class Runner:
         self.admit(self._store.tokens.caller(job.caller.agent.id, job.caller.token_id))
         self.keep_secrets_unseen(job)
 
+    def _keep_inverses(self, job: Job) -> None:
+        for what, inverse, arguments in job.call.inverses:
+            self._store.undo.keep(job.caller.agent.id, job.action.full_name, job.entry.row, what, inverse, arguments)
+
     async def _guarded(self, job: Job, work: Awaitable[Any], changes: bool) -> Any:
         """Makes an error say truthfully whether something may have happened."""
         try:
@@ -147,6 +156,10 @@ class Runner:
         except CallError as error:
             if changes and job.call.answers and error.code in ("timeout", "unavailable"):
                 raise LostInFlight("unavailable", f"It broke off partway. {error.message}") from None
+            if error.code == "invalid_arguments" and not error.hint:
+                error.hint = job.asked.usage
+            raise
+        except sqlite3.Error:
             raise
         except Exception:
             logger.exception("%s broke", job.action.full_name)
@@ -154,3 +167,8 @@ class Runner:
             if changes and job.call.answers:
                 raise LostInFlight("unavailable", message) from None
             raise CallError("failed", message, "Tell the owner.") from None
+
+
+def _target_changed(how: str) -> CallError:
+    message = f"The target changed after it was previewed.{how} Nothing was done."
+    return CallError("conflict", message, "Look at it again, and ask anew if you still need to.")

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Sequence
 
 from gateway.cli import access, agents, approvals, audit, connect, oauth, serve
+from gateway.cli import access, agents, approvals, audit, explain, rules, serve, undo
 from gateway.errors import OwnerError
 from gateway.text import for_terminal
 
@@ -15,6 +16,7 @@ def parser() -> argparse.ArgumentParser:
     top = argparse.ArgumentParser(prog="mac-gateway", description="Let AI agents drive this Mac without trusting them.")
     commands = top.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for module in (serve, connect, agents, oauth, approvals, audit, access):
+    for module in (serve, agents, approvals, rules, explain, undo, audit, access):
         module.add_commands(commands)
     return top
 

@@ -4,12 +4,16 @@ import time
 from dataclasses import asdict
 
 from gateway import clock
-from gateway.cli.common import Commands, Options, command, group, one_line, open_store, print_json, print_table
+from gateway.cli.common import Commands, Options, command, group, one_line, open_store, print_json, print_table, whole
+from gateway.errors import OwnerError
 from gateway.home import server_is_running, state_folder
+from gateway.rules import describe
+from gateway.spans import parse_expiry
 from gateway.store.approvals import Approval
 from gateway.text import for_terminal
 
 WATCH_SECONDS = 10
+MAX_GRANT_SECONDS = 25 * 3600
 
 
 def add_commands(commands: Commands) -> None:
@@ -19,6 +23,17 @@ def add_commands(commands: Commands) -> None:
     for name, run in {"show": show, "approve": approve, "deny": deny}.items():
         parser = command(approvals, name, run, as_json=name == "show")
         parser.add_argument("id", metavar="ID", type=lambda text: text.strip().rpartition("/")[2].lower())
+        if name == "approve":
+            parser.add_argument("--for", dest="span", metavar="SPAN", help="also allow calls like it: 15m, 1h or today")
+            parser.add_argument(
+                "--skip",
+                metavar="STEP",
+                type=whole(1),
+                action="extend",
+                nargs="+",
+                default=[],
+                help="steps of a batch to leave out",
+            )
         if name == "deny":
             parser.add_argument("--note", default="", help="tell the agent why")
 
@@ -53,14 +68,28 @@ def show(options: Options) -> None:
         # The bar keeps an agent's lines from passing for ours.
         print(f"\n{label}:", *for_terminal(value).split("\n"), sep="\n  | ")
     repeat = [f"This repeats {approval.repeat_of}."] if approval.repeat_of else []
-    print("", *map(one_line, [*preview.warnings, *repeat, preview.undo or "This cannot be undone."]), sep="\n")
+    print(
+        "",
+        *map(one_line, [*preview.warnings, *approval.advice, *repeat, preview.undo or "This cannot be undone."]),
+        sep="\n",
+    )
 
 
 def approve(options: Options) -> None:
     """Approve a request, which then runs once."""
     with open_store() as store:
-        approval = store.approvals.decide(options.id, True, "at the Mac")
+        until = parse_expiry(options.span) if options.span else None
+        if options.span and (until is None or until > clock.now() + MAX_GRANT_SECONDS):
+            raise OwnerError("A timed grant lasts a day at most. `mac-gateway rules add` writes a standing rule.")
+        skip = [number - 1 for number in options.skip]
+        approval = store.approvals.decide(options.id, True, "at the Mac", skip=skip, allow_until=until)
         print(f"Approved for {approval.agent}: {_gist(approval)}", flush=True)
+        if until:
+            print(
+                one_line(
+                    f"Until {clock.iso(until)} it may also use {describe(approval.full_name, approval.subjects or ())}."
+                )
+            )
         if not server_is_running(state_folder()):
             print(f"The gateway is not running. This runs if it is started by {clock.iso(approval.expires_at)}.")
             return

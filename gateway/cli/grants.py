@@ -4,8 +4,9 @@ import argparse
 from dataclasses import replace
 from typing import Any
 
-from gateway.agents import SCOPES, Grant, parse_expiry, parse_scopes
+from gateway.agents import SCOPES, Grant, parse_scopes
 from gateway.cli.common import Options, whole
+from gateway.spans import parse_expiry
 
 
 def add_grant_options(parser: argparse.ArgumentParser, *, required: bool) -> None:

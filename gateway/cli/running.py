@@ -13,7 +13,7 @@ from gateway.credentials import redact
 from gateway.server import Kind, serving
 from gateway.settings import Settings, load_settings
 from gateway.text import for_terminal
-from gateway.workers.mac import Mac, real_mac
+from gateway.workers.mac import Mac, this_mac
 
 
 class _SafeFormatter(logging.Formatter):
@@ -47,7 +47,7 @@ def run(
 
 def run_real(options: Options) -> None:
     settings = load_settings(port=options.port, public_url=options.public_url)
-    run(settings, "real", lambda: real_mac(settings.home), _greet)
+    run(settings, "real", this_mac(settings.home).running, _greet)
 
 
 async def _greet(gateway: Gateway) -> None:

@@ -73,7 +73,7 @@ class Endpoint:
         match message:
             case {"method": "tools/call", "id": _, "params": {"name": str(tool)} as params} if not caller.paused:
                 given = params.get("arguments") or {}
-                lacking = self._calls.lacking(caller, tool, given) if isinstance(given, dict) else None
+                lacking = self._calls.jobs.lacking(caller, tool, given) if isinstance(given, dict) else None
             case _:
                 return
         requested = caller.requested or frozenset()

@@ -13,12 +13,15 @@ from gateway.store.audit import AuditLog
 from gateway.store.clients import Clients
 from gateway.store.connections import Connections
 from gateway.store.database import Database
+from gateway.store.errands import Errands
 from gateway.store.pairings import Pairings
 from gateway.store.passkeys import Passkeys
+from gateway.store.rules import Rules
 from gateway.store.sign_in import SignIn
 from gateway.store.state import State
 from gateway.store.subscriptions import Subscriptions
 from gateway.store.tokens import Tokens
+from gateway.store.undo import Undoables
 
 
 class Store:
@@ -31,7 +34,10 @@ class Store:
             raise OwnerError(f"{path} cannot be opened: {error}.") from None
         self.audit = AuditLog(self.db)
         self.state = State(self.db, self.audit)
-        self.approvals = Approvals(self.db, self.audit)
+        self.rules = Rules(self.db, self.audit)
+        self.undo = Undoables(self.db)
+        self.errands = Errands(self.db)
+        self.approvals = Approvals(self.db, self.audit, self.rules)
         self.agents = Agents(self.db, self.audit, self.approvals)
         self.tokens = Tokens(self.db, self.agents)
         self.clients = Clients(self.db, self.tokens)

@@ -5,6 +5,7 @@ pending ─▶ approved ─▶ running ─▶ done, failed or unknown
 """
 
 import sqlite3
+from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
@@ -12,8 +13,10 @@ import orjson
 
 from gateway import clock
 from gateway.errors import OwnerError
+from gateway.rules import MAX_UNSAFE_SECONDS, Subject
 from gateway.store.audit import AuditLog, Entry
 from gateway.store.database import Database
+from gateway.store.rules import Rules
 
 Status = Literal["pending", "approved", "running", "done", "failed", "unknown", "denied", "expired", "cancelled"]
 
@@ -33,6 +36,7 @@ _ENDINGS: dict[Status, str] = {
     "cancelled": "Cancelled. Nothing was done.",
 }
 
+_AS_JSON = ("arguments", "preview", "subjects", "steps", "skipped", "advice")
 _SELECT = "SELECT approvals.*, name AS agent FROM approvals JOIN agents ON agents.id = agent_id"
 
 
@@ -44,6 +48,27 @@ class Preview:
     facts: dict[str, str]
     undo: str | None
     warnings: list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """One call, as it was previewed."""
+
+    tool: str
+    action: str | None
+    arguments: dict[str, Any]
+    preview: Preview
+    seal: str
+    asks: bool
+    """Whether it needed approval in its own right."""
+
+    @property
+    def full_name(self) -> str:
+        return f"{self.tool}.{self.action}" if self.action else self.tool
+
+    @property
+    def given(self) -> dict[str, Any]:
+        return self.arguments | ({"action": self.action} if self.action else {})
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,10 +92,21 @@ class Approval:
     outcome: bytes | None = None
     delivered: bool = False
     finished_at: float | None = None
+    subjects: Sequence[Subject] | None = None
+    """What a timed grant would be limited to. None where none is offered."""
+    steps: Sequence[Step] = ()
+    """Those of a batch."""
+    skipped: Sequence[int] = ()
+    """The indexes of the steps that the owner unticked."""
+    advice: Sequence[str] = ()
+
+    @property
+    def whole(self) -> Step:
+        return Step(self.tool, self.action, self.arguments, self.preview, self.seal.hex(), True)
 
     @property
     def full_name(self) -> str:
-        return f"{self.tool}.{self.action}" if self.action else self.tool
+        return self.whole.full_name
 
     @property
     def overdue(self) -> bool:
@@ -90,20 +126,22 @@ class Approval:
             return "Approved, but the agent is on a dry run, so nothing was done."
         return f"{_ENDINGS[self.standing]} {prose or ''}".strip()
 
-    def entry(self, result: str, reason: str) -> Entry:
-        who, arguments = (self.agent_id, self.token_id), orjson.dumps(self.arguments)
-        return Entry(*who, self.tool, self.action, self.tier, result, reason, arguments, approval_id=self.id)
+    def entry(self, result: str, reason: str, step: Step | None = None) -> Entry:
+        step = step or self.whole
+        who, arguments = (self.agent_id, self.token_id), orjson.dumps(step.arguments)
+        return Entry(*who, step.tool, step.action, self.tier, result, reason, arguments, approval_id=self.id)
 
 
 class Approvals:
-    def __init__(self, db: Database, audit: AuditLog) -> None:
+    def __init__(self, db: Database, audit: AuditLog, rules: Rules) -> None:
+        self._rules = rules
         self._db = db
         self._audit = audit
 
     def add(self, approval: Approval, entry: Entry) -> None:
         values = asdict(approval)
         del values["agent"]
-        values |= {name: orjson.dumps(values[name]).decode() for name in ("arguments", "preview")}
+        values |= {name: orjson.dumps(values[name], default=list).decode() for name in _AS_JSON}
         with self._db.transaction():
             marks = ", ".join(f":{name}" for name in values)
             self._db.execute(f"INSERT INTO approvals ({', '.join(values)}) VALUES ({marks})", values)
@@ -135,8 +173,20 @@ class Approvals:
     def recent(self, most: int) -> list[Approval]:
         return self._select("ORDER BY approvals.rowid DESC LIMIT ?", most)
 
-    def decide(self, approval_id: str, approve: bool, where: str, note: str = "") -> Approval:
-        """Records the owner's decision. `where` ends the audit sentence, as in "at the Mac"."""
+    def decide(
+        self,
+        approval_id: str,
+        approve: bool,
+        where: str,
+        note: str = "",
+        *,
+        skip: Collection[int] = (),
+        allow_until: float | None = None,
+    ) -> Approval:
+        """Records the owner's decision. `where` ends the audit sentence, as in "at the Mac".
+
+        An approval can `skip` steps of a batch, by index, or bring a timed grant for calls like this one.
+        """
         if len(note) > MAX_NOTE:
             raise OwnerError(f"A note can have at most {MAX_NOTE} characters.")
         with self._db.transaction():
@@ -144,9 +194,25 @@ class Approvals:
             if approval.standing != "pending":
                 raise OwnerError(f"That request is no longer waiting: its status is {approval.standing}.")
             status: Status = "approved" if approve else "denied"
-            self._db.execute("UPDATE approvals SET note = ? WHERE id = ?", (note, approval.id))
-            self._move(approval, ("pending",), status, approval.entry(status, f"The owner {status} it {where}."))
+            skipped = sorted(set(skip))
+            if skipped and not set(skipped) < set(range(len(approval.steps))):
+                raise OwnerError("Leave out only steps that the request has, and not all of them. Or deny it.")
+            values = note, orjson.dumps(skipped).decode(), approval.id
+            self._db.execute("UPDATE approvals SET note = ?, skipped = ? WHERE id = ?", values)
+            without = f", without step {', '.join(str(index + 1) for index in skipped)}" if skipped else ""
+            self._move(
+                approval, ("pending",), status, approval.entry(status, f"The owner {status} it {where}{without}.")
+            )
+            if approve and allow_until is not None:
+                self._grant(approval, allow_until)
         return approval
+
+    def _grant(self, approval: Approval, until: float) -> None:
+        if approval.subjects is None:
+            raise OwnerError("This request can only be approved once. It cannot be allowed for a time.")
+        if approval.tier == "unsafe" and until > clock.now() + MAX_UNSAFE_SECONDS:
+            raise OwnerError("An unsafe action hands over the whole Mac, and can be allowed for 30 minutes at most.")
+        self._rules.add(approval.agent_id, approval.full_name, approval.subjects, until, approval.id)
 
     def withdraw(self, approval: Approval, status: Literal["expired", "cancelled"], reason: str) -> bool:
         """Ends a request that has not started, and says whether it was in time."""
@@ -170,7 +236,7 @@ class Approvals:
     def forget(self, results_before: float, requests_before: float) -> None:
         self._db.execute("DELETE FROM approvals WHERE finished_at < ?", (requests_before,))
         self._db.execute(
-            "UPDATE approvals SET outcome = NULL, arguments = '{}'"
+            "UPDATE approvals SET outcome = NULL, arguments = '{}', steps = '[]'"
             " WHERE finished_at < ? AND (outcome IS NOT NULL OR arguments != '{}')",
             (results_before,),
         )
@@ -194,6 +260,8 @@ class Approvals:
 
 
 def _approval(row: sqlite3.Row) -> Approval:
-    values = dict(row)
-    values |= {"arguments": orjson.loads(row["arguments"]), "preview": Preview(**orjson.loads(row["preview"]))}
+    values = dict(row) | {name: orjson.loads(row[name]) for name in _AS_JSON}
+    values["preview"] = Preview(**values["preview"])
+    values["subjects"] = values["subjects"] and [Subject(*pair) for pair in values["subjects"]]
+    values["steps"] = [Step(**step | {"preview": Preview(**step["preview"])}) for step in values["steps"]]
     return Approval(**values)

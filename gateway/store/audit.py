@@ -1,6 +1,7 @@
 """The audit log: who asked for what, the decision and its reason, and the outcome. Never a result or a secret."""
 
-from collections.abc import Iterator
+import time
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -32,6 +33,11 @@ class Entry:
     charged: int = 0
     row: int | None = None
     """Set once written. Writing the entry again completes the same row."""
+    steps: Sequence["Entry"] = ()
+    """Those of a batch. The ones that have not run are written with it."""
+
+    def finish(self, result: str, started: float) -> None:
+        self.result, self.duration_ms = result, round((time.perf_counter() - started) * 1000, 3)
 
 
 class AuditLog:
@@ -64,6 +70,10 @@ class AuditLog:
                 entry.charged,
             ),
         ).lastrowid
+        for step in entry.steps:
+            if step.row is None:
+                step.result, step.approval_id = step.result.replace("running", "planned"), entry.approval_id
+                self.write(step)
 
     def owner(self, action: str, sentence: str, agent_id: int | None = None) -> None:
         self.write(Entry(agent_id, None, OWNER, action, result="ok", reason=sentence))

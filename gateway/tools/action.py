@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Awaitable, Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NoReturn, TypeVar
 
@@ -90,6 +90,26 @@ class Action:
         return tier not in PASSIVE or (self.plans and tier is self.tier)
 
 
+@dataclass(frozen=True)
+class Inverse:
+    """A way to take a change back. Agents cannot call it, or choose its arguments: see `Call.remember`."""
+
+    tool: "Tool"
+    like: str | None
+    handler: Callable[..., Awaitable[Plan]]
+
+    @property
+    def key(self) -> str:
+        """Stored with each change for a week, so renaming an inverse strands those."""
+        return f"{self.tool.name}.{self.handler.__name__}"
+
+    @cached_property
+    def action(self) -> Action:
+        like = self.tool.actions[self.like]
+        always = tuple(Effect(effect.name) for effect in like.effects if effect.when is None)
+        return replace(like, handler=self.handler, lower=None, effects=always, resource=None)
+
+
 class Tool:
     """One MCP tool. Its actions are async functions that take a `Call` and annotated arguments."""
 
@@ -97,6 +117,19 @@ class Tool:
         self.name = name
         self.description = description
         self.actions: dict[str | None, Action] = {}
+        self.inverses: dict[str, Inverse] = {}
+
+    def inverse(self, like: str | None) -> Callable[[Callable[..., Awaitable[Plan]]], Inverse]:
+        """Declares an inverse, to which the policy applies as it does to this tool's action `like`.
+
+        Its plan must raise `conflict` if the thing has changed since, and say what it cannot restore.
+        """
+
+        def declare(handler: Callable[..., Awaitable[Plan]]) -> Inverse:
+            inverse = self.inverses[handler.__name__] = Inverse(self, like, handler)
+            return inverse
+
+        return declare
 
     def action(
         self,

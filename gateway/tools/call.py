@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from gateway.agents import Agent, Tier
 from gateway.settings import Settings
+from gateway.tools.action import Inverse
 from gateway.workers.applescript import Event
 from gateway.workers.commands import Output
 from gateway.workers.mac import Mac
@@ -22,6 +23,14 @@ class Call:
     settings: Settings
     answers: int = field(default=0, init=False)
     """How many worker requests have been answered. After the first, a breakdown may leave a change half made."""
+    inverses: list[tuple[str, str, dict[str, object]]] = field(default_factory=list, init=False)
+
+    def remember(self, what: str, inverse: Inverse, /, **arguments: object) -> None:
+        """Says how to take back a change that has just been made: by calling `inverse` with these JSON arguments.
+
+        `what` tells the owner what undoing would do, and what it would not restore.
+        """
+        self.inverses.append((what, inverse.key, arguments))
 
     may_capture: Callable[[], None] = field(init=False, repr=False)
     """Raises if the screen is closed to this call by now. An action that waits first, or that puts what it captures

@@ -4,6 +4,8 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 
+from gateway.rules import Subject
+
 
 @dataclass(slots=True)
 class Plan:
@@ -30,6 +32,8 @@ class Plan:
     """Whether this can disconnect an owner who is away. `run` must then answer before the Mac acts."""
     protected: bool = False
     """Whether this target raises the action to `protected`. The declaration's `protected_if` says when."""
+    subjects: Sequence[Subject] = ()
+    """Every recipient, folder, host, shortcut or app that it reaches. A rule covers it only by naming them all."""
     effects: Sequence[str] = ()
     """Effects that only the target reveals, as when moving a note to the trash deletes it."""
 

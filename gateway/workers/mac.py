@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 
 from gateway.workers.applescript import AppleScript
 from gateway.workers.commands import Commands
@@ -24,16 +25,13 @@ class Mac:
     databases: Databases
 
     @asynccontextmanager
-    async def running(self) -> AsyncIterator[None]:
+    async def running(self) -> AsyncIterator[Self]:
         async with self.hammerspoon, self.applescript, self.databases:
-            yield
+            yield self
 
     def health(self) -> dict[str, Health]:
         return {"hammerspoon": self.hammerspoon.health(), "applescript": self.applescript.health()}
 
 
-@asynccontextmanager
-async def real_mac(state: Path) -> AsyncIterator[Mac]:
-    mac = Mac(Path.home(), Hammerspoon(state / SOCKET), AppleScript(), Commands(), Databases())
-    async with mac.running():
-        yield mac
+def this_mac(state: Path) -> Mac:
+    return Mac(Path.home(), Hammerspoon(state / SOCKET), AppleScript(), Commands(), Databases())

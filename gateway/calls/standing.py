@@ -1,0 +1,41 @@
+"""Writing a standing rule from what the owner typed, in the console or on the command line."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from gateway.agents import Agent, Tier
+from gateway.errors import OwnerError, suggest
+from gateway.rules import Kind, Rule, Subject
+from gateway.spans import parse_expiry
+from gateway.store import Store
+from gateway.tools.registry import declared_actions
+
+
+def add_standing_rule(store: Store, agent: Agent, name: str, typed: Mapping[Kind, Iterable[str]], expires: str) -> Rule:
+    actions = {action.full_name: action for action in declared_actions()}
+    action = actions.get(name.strip().lower())
+    if action is None:
+        raise OwnerError(
+            f"There is no action {name[:80]!r}. A rule names one, as tool.action.{suggest(name, list(actions))}"
+        )
+    if action.tier in (Tier.UNSAFE, Tier.BLOCKED):
+        raise OwnerError(f"No standing rule can cover {action.full_name}, which is {action.tier}.")
+    if agent.status == "revoked":
+        raise OwnerError(f"{agent.name} is revoked.")
+    if (expires_at := parse_expiry(expires)) is None:
+        raise OwnerError("A standing rule needs an expiry, such as 30d.")
+    home = Path(store.state.get("mac_home") or Path.home())
+    subjects = [_subject(kind, value.strip(), home) for kind, values in typed.items() for value in values]
+    return store.rules.add(agent.id, action.full_name, subjects, expires_at)
+
+
+def _subject(kind: Kind, value: str, home: Path) -> Subject:
+    if not value:
+        raise OwnerError(f"A rule's {kind} cannot be blank.")
+    if kind == "host":
+        value = urlsplit(value if "//" in value else f"//{value}").hostname or value
+    elif kind in ("folder", "attachments") and Path(value).is_relative_to(home):
+        # The shell has expanded the ~ with which calls name the folder.
+        value = str("~" / Path(value).relative_to(home))
+    return Subject(kind, value)
