@@ -13,7 +13,7 @@ def events(lines):
 def answer_of(response):
     """The JSON-RPC message in a response, whether that is JSON or a stream."""
     if "event-stream" in response.headers.get("content-type", ""):
-        return list(events(response.text.split("\r\n")))[-1]
+        return list(events(response.text.split("\n")))[-1]
     return response.json()
 
 
