@@ -1,0 +1,89 @@
+"""The actions that both players have, under `apple_music`, `apple_spotify` and the `hs_music_*` names."""
+
+from typing import Literal
+
+from gateway.agents import Tier
+from gateway.tools.action import Effect, Tool, single
+from gateway.tools.audio import Percent
+from gateway.tools.call import Call
+from gateway.tools.players.player import MUSIC, SPOTIFY, Player, Transport
+
+PlayerName = Literal["spotify", "music"]
+
+music = Tool("apple_music")
+spotify = Tool("apple_spotify")
+
+_PLAYERS = {"music": MUSIC, "spotify": SPOTIFY}
+_COMMANDS: dict[str, Transport] = {
+    "play": "play",
+    "pause": "pause",
+    "playpause": "playpause",
+    "next": "next track",
+    "previous": "previous track",
+}
+_EFFECTS = {"play": ("play", "playpause"), "pause": ("pause", "playpause"), "next": ("next",), "prev": ("previous",)}
+
+
+@single(Tier.OBSERVE, effects=["music_status", "spotify_status"], resource="apple://now-playing")
+async def hs_music_status(call: Call, player: PlayerName | None = None) -> object:
+    """What is playing.
+
+    `now_playing` is the player that is playing, with Music first. Asking never launches one.
+    """
+    players = [await each.status(call) for name, each in _PLAYERS.items() if player in (None, name)]
+    return {"now_playing": next((each for each in players if each["state"] == "playing"), None), "players": players}
+
+
+def _effect(player: str, name: str, actions: tuple[str, ...]) -> Effect:
+    return Effect(f"{player}_{name}", lambda given: given["player"] == player and given["action"] in actions)
+
+
+@single(Tier.CONTROL, effects=[_effect(player, *each) for player in _PLAYERS for each in _EFFECTS.items()])
+async def hs_music_control(
+    call: Call, player: PlayerName, action: Literal["play", "pause", "playpause", "next", "previous"]
+) -> object:
+    """Control a running player."""
+    return await _PLAYERS[player].transport(call, _COMMANDS[action])
+
+
+def _declare(tool: Tool, player: Player) -> None:
+    @tool.action(Tier.CONTROL, effects=[f"{player.name}_play"])
+    async def play(call: Call) -> object:
+        """Resume.
+
+        It launches the player if that is closed.
+        """
+        return await player.transport(call, "play", launch=True)
+
+    @tool.action(Tier.CONTROL, effects=[f"{player.name}_pause"])
+    async def pause(call: Call) -> object:
+        """Pause."""
+        return await player.transport(call, "pause")
+
+    @tool.action(Tier.CONTROL, effects=[f"{player.name}_next"])
+    async def next_(call: Call) -> object:
+        """Next track."""
+        return await player.transport(call, "next track")
+
+    @tool.action(Tier.CONTROL, effects=[f"{player.name}_prev"])
+    async def prev(call: Call) -> object:
+        """Previous track."""
+        return await player.transport(call, "previous track")
+
+    @tool.action(Tier.OBSERVE, effects=[f"{player.name}_status"])
+    async def now_playing(call: Call) -> object:
+        """Track and state.
+
+        Asking never launches the player. On a station, Music gives no track.
+        """
+        return await player.status(call)
+
+    @tool.action(Tier.CONTROL)
+    async def set_volume(call: Call, level: Percent) -> object:
+        """Its own volume."""
+        # Spotify reads back one less than it was given.
+        return {"volume": await player.set(call, "sound volume", round(level), margin=1)}
+
+
+_declare(music, MUSIC)
+_declare(spotify, SPOTIFY)
