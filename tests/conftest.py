@@ -9,7 +9,7 @@ from gateway import clock
 from gateway.simulator.samples import fill_all
 from tests.support.gateways import ThreadGateway
 
-pytest_plugins = ["tests.support.browser", "tests.support.events", "tests.support.evidence", "tests.support.queries"]
+pytest_plugins = ["tests.support.browser", "tests.support.events", "tests.support.queries", "tests.support.evidence"]
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=30, suppress_health_check=list(HealthCheck)

@@ -56,7 +56,9 @@ async def search(call: Call, query: Name) -> object:
 
     Books gives no results back. That it follows this address is unconfirmed.
     """
-    (await call.command("/usr/bin/open", Flag("-b"), _BUNDLE, f"itms-books://search?term={quote(query, safe='')}")).check()
+    (
+        await call.command("/usr/bin/open", Flag("-b"), _BUNDLE, f"itms-books://search?term={quote(query, safe='')}")
+    ).check()
     return {"shown_in": "Books"}
 
 

@@ -15,7 +15,10 @@ from gateway.workers.epoch import from_apple
 
 STORE = "Library/Group Containers/243LU875E5.groups.com.apple.podcasts/Documents/MTLibrary.sqlite"
 
-_SHOWS = "SELECT Z_PK AS id, ZTITLE AS title, ZAUTHOR AS author FROM ZMTPODCAST WHERE ZSUBSCRIBED ORDER BY ZTITLE COLLATE NOCASE"
+_SHOWS = """
+    SELECT Z_PK AS id, ZTITLE AS title, ZAUTHOR AS author FROM ZMTPODCAST
+    WHERE ZSUBSCRIBED ORDER BY ZTITLE COLLATE NOCASE
+"""
 _EPISODES = """
     SELECT episode.Z_PK AS id, episode.ZTITLE AS title, show.ZTITLE AS show, ZPUBDATE AS published,
         ZDURATION AS seconds, ZPLAYHEAD AS position

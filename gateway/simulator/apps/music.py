@@ -30,7 +30,9 @@ class Simulated(Player):
         if kind != "user playlist":
             return super().new(kind, container)
         id = self.serial()
-        return node(kind, {"id": id, "persistent ID": f"{id:016X}", "name": "", "special kind": Term("none"), "shared": False})
+        return node(
+            kind, {"id": id, "persistent ID": f"{id:016X}", "name": "", "special kind": Term("none"), "shared": False}
+        )
 
     def do_get(self, event: Event) -> Any:
         found = super().do_get(event)

@@ -31,4 +31,8 @@ def run(world: World, arguments: list[str]) -> str:
         raise NotModelled
     with world.edit("opened") as opened:
         opened.append({"app": app, "flags": flags, "urls": urls, "paths": paths})
+    if app == "com.apple.Music" and any("/station/" in url for url in urls):
+        with world.edit("music") as music:
+            music["running"] = True
+            music["root"]["properties"] |= {"player state": {"term": ["playing", None]}, "place": None}
     return ""

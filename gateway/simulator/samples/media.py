@@ -9,17 +9,39 @@ from gateway.workers.applescript.events import Term
 
 _PODCASTS = "Library/Group Containers/243LU875E5.groups.com.apple.podcasts/Documents/MTLibrary.sqlite"
 _BOOKS = "Library/Containers/com.apple.iBooksX/Data/Documents/BKLibrary/BKLibrary-1-091020131601.sqlite"
-_SONGS = [("Sample Overture", "Sample Band"), ("Sample Ballad", "Sample Band"), ("Sample Ballad", "Sample Choir"), ("Sample Finale", "Sample Choir")]
+_SONGS = [
+    ("Sample Overture", "Sample Band"),
+    ("Sample Ballad", "Sample Band"),
+    ("Sample Ballad", "Sample Choir"),
+    ("Sample Finale", "Sample Choir"),
+]
 
 
 def _song(number: int, id: int) -> Node:
     title, artist = _SONGS[number]
-    properties = {"id": id, "persistent ID": f"{0xA0 + number:016X}", "name": title, "artist": artist, "album": "Sample Album"}
-    return node("track", properties | {"duration": 201.5, "lyrics": "" if number else "La la la", "favorited": False, "disliked": False})
+    properties = {
+        "id": id,
+        "persistent ID": f"{0xA0 + number:016X}",
+        "name": title,
+        "artist": artist,
+        "album": "Sample Album",
+    }
+    return node(
+        "track",
+        properties | {"duration": 201.5, "lyrics": "" if number else "La la la", "favorited": False, "disliked": False},
+    )
 
 
-def _playlist(id: int, name: str, *songs: int, kind: str = "user playlist", special: str = "none", shared: bool = False) -> Node:
-    properties = {"id": id, "persistent ID": f"{id:016X}", "name": name, "special kind": Term(special), "shared": shared}
+def _playlist(
+    id: int, name: str, *songs: int, kind: str = "user playlist", special: str = "none", shared: bool = False
+) -> Node:
+    properties = {
+        "id": id,
+        "persistent ID": f"{id:016X}",
+        "name": name,
+        "special kind": Term(special),
+        "shared": shared,
+    }
     return node(kind, properties, *(_song(number, id * 10 + place) for place, number in enumerate(songs)))
 
 
@@ -31,18 +53,38 @@ def _stream(number: int, *lists: str) -> Node:
 @cache
 def _stores() -> dict[str, bytes]:
     shows = [(1, "Sample Science", 1), (2, "Sample History", 1), (3, "Sample Unfollowed", 0)]
-    episodes = [(1, 1, "Sample episode one", 8e8, 8.1e8), (2, 1, "Sample episode two", 8.05e8, None), (3, 2, "Sample pilot", 7e8, 7e8)]
+    episodes = [
+        (1, 1, "Sample episode one", 8e8, 8.1e8),
+        (2, 1, "Sample episode two", 8.05e8, None),
+        (3, 2, "Sample pilot", 7e8, 7e8),
+    ]
     podcasts = mirror.image(
         "CREATE TABLE ZMTPODCAST (Z_PK INTEGER PRIMARY KEY, ZTITLE, ZAUTHOR, ZSUBSCRIBED);"
-        "CREATE TABLE ZMTEPISODE (Z_PK INTEGER PRIMARY KEY, ZPODCAST, ZTITLE, ZPUBDATE, ZLASTDATEPLAYED, ZDURATION, ZPLAYHEAD);",
-        [("ZMTPODCAST", {"Z_PK": id, "ZTITLE": title, "ZAUTHOR": "Sample Host", "ZSUBSCRIBED": on}) for id, title, on in shows]
+        "CREATE TABLE ZMTEPISODE (Z_PK INTEGER PRIMARY KEY, ZPODCAST, ZTITLE, ZPUBDATE, ZLASTDATEPLAYED,"
+        " ZDURATION, ZPLAYHEAD);",
+        [
+            ("ZMTPODCAST", {"Z_PK": id, "ZTITLE": title, "ZAUTHOR": "Sample Host", "ZSUBSCRIBED": on})
+            for id, title, on in shows
+        ]
         + [
-            ("ZMTEPISODE", dict(zip(("Z_PK", "ZPODCAST", "ZTITLE", "ZPUBDATE", "ZLASTDATEPLAYED"), each, strict=True), ZDURATION=1800, ZPLAYHEAD=0))
+            (
+                "ZMTEPISODE",
+                dict(
+                    zip(("Z_PK", "ZPODCAST", "ZTITLE", "ZPUBDATE", "ZLASTDATEPLAYED"), each, strict=True),
+                    ZDURATION=1800,
+                    ZPLAYHEAD=0,
+                ),
+            )
             for each in episodes
         ],
     )
     columns = "ZASSETID", "ZTITLE", "ZCONTENTTYPE", "ZREADINGPROGRESS", "ZISFINISHED", "ZLASTOPENDATE"
-    titles = [("B1", "Sample Novel", 1, 0.42, None, 8e8), ("B2", "Sample Atlas", 3, 1, 1, 7e8), ("B3", "Sample Manual", 1, 0, None, None), ("B4", "Sample Series", 5, 0, None, None)]
+    titles = [
+        ("B1", "Sample Novel", 1, 0.42, None, 8e8),
+        ("B2", "Sample Atlas", 3, 1, 1, 7e8),
+        ("B3", "Sample Manual", 1, 0, None, None),
+        ("B4", "Sample Series", 5, 0, None, None),
+    ]
     books = mirror.image(
         f"CREATE TABLE ZBKLIBRARYASSET (Z_PK INTEGER PRIMARY KEY, ZAUTHOR, ZISHIDDEN, {', '.join(columns)});"
         "CREATE TABLE ZBKCOLLECTION (Z_PK INTEGER PRIMARY KEY, ZCOLLECTIONID, ZTITLE, ZDELETEDFLAG, ZHIDDEN, ZSORTKEY);"

@@ -47,7 +47,9 @@ async def play_song(call: Call, name: Name) -> object:
     likely = _TRACKS.whose(its.prop("name").test("contains", name) | its.prop(_ID).test("=", name))
     song = _pick(call, "song", name, await _tracks(call, likely))
     await call.send(_TRACKS.by_id(song["id"]).do("play"))
-    return await MUSIC.settle(call, lambda now: now["state"] == "playing" and (now["track"] or {}).get("id") == song[_ID], "play it")
+    return await MUSIC.settle(
+        call, lambda now: now["state"] == "playing" and (now["track"] or {}).get("id") == song[_ID], "play it"
+    )
 
 
 @tool.action(Tier.CONTROL, effects=["music_play"])
@@ -138,7 +140,9 @@ async def _editable(call: Call, wanted: str) -> tuple[Row, Ref]:
     """Only one of the owner's own. Removing a song from a built-in playlist would remove it from the library."""
     playlist = _pick(call, "playlist", wanted, await _playlists(call))
     if playlist["class"] != Kind("user playlist") or playlist["special kind"] != Term("none"):
-        raise CallError("conflict", "That is a folder, or a playlist that Music manages.", "Name one that the owner made.")
+        raise CallError(
+            "conflict", "That is a folder, or a playlist that Music manages.", "Name one that the owner made."
+        )
     return playlist, MUSIC.app.every("user playlist").by_id(playlist["id"])
 
 

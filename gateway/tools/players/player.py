@@ -84,17 +84,23 @@ class Player:
                 return None
             raise
         seconds = row["duration"] and round(row["duration"] / self.ticks_per_second)
-        return {"id": row[self.track_id], "title": row["name"], "artist": row["artist"], "album": row["album"], "seconds": seconds}
+        return {
+            "id": row[self.track_id],
+            "title": row["name"],
+            "artist": row["artist"],
+            "album": row["album"],
+            "seconds": seconds,
+        }
 
 
 def _took(command: Transport, before: Status, now: Status) -> bool:
-    playing = now["state"] == "playing"
+    playing: bool = now["state"] == "playing"
     if command in ("next track", "previous track"):
         # With one song repeating, or at the start of a list, the same track begins again.
         began_again = now["track"] is not None and (now["position"] or 0) < max(before["position"] or 0, 1)
-        return now["track"] != before["track"] or began_again
+        return bool(now["track"] != before["track"] or began_again)
     if command == "playpause":
-        return playing != (before["state"] == "playing")
+        return playing != bool(before["state"] == "playing")
     return playing == (command == "play")
 
 

@@ -70,7 +70,9 @@ async def play_playlist(call: Call, name: Name) -> object:
 
     Spotify cannot find a playlist by its name. `search` shows the matches in the app.
     """
-    return await _play(call, name, "Spotify cannot find a playlist by name. Give its spotify:playlist: URI or its link.")
+    return await _play(
+        call, name, "Spotify cannot find a playlist by name. Give its spotify:playlist: URI or its link."
+    )
 
 
 @tool.action(Tier.CONTROL)
@@ -107,6 +109,8 @@ async def _play(call: Call, typed: str, complaint: str) -> Status:
         if now["state"] != "playing" or now["track"] is None:
             return False
         # The id of what plays can differ from the one asked for, where Spotify has another release in this country.
-        return bool(now["track"]["id"] == uri or now["track"] != before["track"] or now["position"] < before["position"])
+        return bool(
+            now["track"]["id"] == uri or now["track"] != before["track"] or now["position"] < before["position"]
+        )
 
     return await SPOTIFY.settle(call, started, "play that")

@@ -144,7 +144,7 @@ class Ref:
         """
         relative = {name: its.prop(name) for name in ((key, *names) if self.depth else names)} | paths
         columns = {name: Ref(self.app, self.path + each.path) for name, each in relative.items()}
-        return replace(self.get(), columns=columns)
+        return replace(self.get(), direct=self, columns=columns)
 
     def make(self, kind: str, properties: Mapping[str, object] | None = None, *, data: object = None) -> Event:
         """Makes an element in this container, or at this `place`. The answer is a `Ref` to it."""
