@@ -81,9 +81,8 @@ class Gateway:
             before = clock.now() - self.settings.audit_days * DAY
             try:
                 self.store.approvals.forget(results_before=clock.now() - DAY, requests_before=before)
-                for expiring in (self.store.clients, self.store.pairings, self.store.connections):
+                for expiring in (self.store.clients, self.store.pairings, self.store.connections, self.store.undo):
                     expiring.forget()
-                self.store.undo.forget()
                 more = self.store.audit.forget(before, most=500)
             except sqlite3.Error as error:
                 logger.error("Old records could not be removed: %s", error)

@@ -1,6 +1,5 @@
 """Serving a gateway on loopback."""
 
-import asyncio
 import socket
 from collections.abc import AsyncIterator, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
@@ -11,6 +10,7 @@ import uvicorn
 from gateway.app import Gateway
 from gateway.errors import OwnerError
 from gateway.home import sole_server
+from gateway.protocol.connections import Connection
 from gateway.settings import Settings
 from gateway.store import Store
 from gateway.workers.mac import Mac
@@ -27,7 +27,7 @@ class Server(uvicorn.Server):
         config = uvicorn.Config(
             gateway.asgi,
             interface="asgi3",
-            http="httptools",
+            http=Connection,
             ws="none",
             lifespan="off",
             log_config=None,
@@ -65,7 +65,6 @@ async def serving(
         async with mac() as workers:
             gateway = Gateway(settings, store, workers)
             async with gateway.running():
-                await asyncio.sleep(0)
                 yield Server(gateway, listener)
 
 

@@ -15,8 +15,7 @@ from gateway.text import for_terminal
 def parser() -> argparse.ArgumentParser:
     top = argparse.ArgumentParser(prog="mac-gateway", description="Let AI agents drive this Mac without trusting them.")
     commands = top.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (serve, connect, agents, oauth, approvals, audit, access):
-    for module in (serve, agents, approvals, rules, explain, undo, audit, access):
+    for module in (serve, connect, agents, oauth, approvals, rules, explain, undo, audit, access):
         module.add_commands(commands)
     return top
 

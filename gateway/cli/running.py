@@ -40,6 +40,7 @@ def run(
             await greet(server.gateway)
             # What start-up built lives for good, and scanning it again would be most of the tail latency.
             gc.freeze()
+            gc.enable()
             await server.until_stopped()
 
     uvloop.run(main())

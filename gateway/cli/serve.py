@@ -1,5 +1,6 @@
 """`serve` and `demo`."""
 
+import gc
 from pathlib import Path
 
 from gateway.cli.common import Commands, Options, command
@@ -15,6 +16,7 @@ def add_commands(commands: Commands) -> None:
 
 def serve(options: Options) -> None:
     """Run the gateway, on loopback only."""
+    gc.disable()  # Start-up makes little garbage, and `run` turns it back on.
     from gateway.cli.running import run_real
 
     run_real(options)

@@ -2,6 +2,7 @@
 
 import logging
 import sqlite3
+import time
 from contextlib import suppress
 from typing import Any
 
@@ -21,6 +22,7 @@ from gateway.store.changes import Changes
 logger = logging.getLogger(__name__)
 
 PATHS = frozenset({"/mcp", "/mcp/", "/sse", SSE_MESSAGES})
+_AT_ONCE = 0.001
 
 
 class Endpoint:
@@ -39,9 +41,11 @@ class Endpoint:
             caller = self._authenticate(headers, path)
             message = None
             if scope["method"] == "POST":
+                checked_at = time.monotonic()
                 body = await read_body(headers, receive)
-                # Again, since a body can be held back until long after the token was revoked.
-                caller = self._authenticate(headers, path)
+                if time.monotonic() - checked_at > _AT_ONCE:
+                    # A body can be held back until after the token is revoked.
+                    caller = self._authenticate(headers, path)
                 receive = replaying(body, receive)
                 with suppress(ValueError):
                     message = pydantic_core.from_json(body)

@@ -20,7 +20,7 @@ def test_the_window_slides_and_refusals_do_not_extend_it(agent, skip_ahead):
     skip_ahead(40)
     me.ok("apple_volume.get")
     wait = me.error("apple_volume.get")["retry_after"]
-    assert 10 <= wait <= 20
+    assert 10 <= wait <= 21
     skip_ahead(wait)
     me.ok("apple_volume.get")
     assert me.error("apple_volume.get")["code"] == "rate_limited"

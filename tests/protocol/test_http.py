@@ -150,6 +150,21 @@ def test_a_body_over_the_limit_is_refused_before_it_is_sent(gateway, agent):
     assert me.http.post("/mcp", content=exact, headers=JSON).status_code == 200
 
 
+def test_a_body_that_is_held_back_until_after_revocation_is_refused(gateway, agent):
+    me, body = agent(), json.dumps({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": STATUS}).encode()
+    with socket.create_connection(("127.0.0.1", gateway.settings.port), timeout=20) as raw:
+        head = f"POST /mcp HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer {me.token}\r\nExpect: 100-continue\r\n"
+        raw.sendall(f"{head}Content-Type: application/json\r\nContent-Length: {len(body)}\r\n\r\n".encode())
+        assert raw.recv(100).startswith(b"HTTP/1.1 100")
+        gateway.command("agents", "revoke", me.name)
+        raw.sendall(body)
+        assert raw.recv(100).startswith(b"HTTP/1.1 401")
+
+
+def test_a_head_request_is_answered(gateway):
+    assert http_client(gateway.url).head("/healthz").headers["content-length"] == "2"
+
+
 def test_a_session_belongs_to_its_agent_and_ends_on_delete(agent):
     me, other = agent(), agent()
     session = open_session(me)
