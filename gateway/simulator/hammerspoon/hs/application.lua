@@ -102,6 +102,26 @@ function Application:kill()
   if willing(self) then self:kill9() end
 end
 
+-- An item of the app's `menu`. One with `toggles` changes its name each time that it is chosen.
+local function menuItem(app, path)
+  for _, item in ipairs(app.menu or {}) do
+    if table.concat(item.path, ">") == table.concat(path, ">") then return item end
+  end
+end
+
+function Application:findMenuItem(path)
+  return menuItem(record(self), path) and { enabled = true, ticked = false }
+end
+
+function Application:selectMenuItem(path)
+  local _, app = willing(self)
+  local item = app and menuItem(app, path)
+  if not item then return nil end
+  item.chosen = (item.chosen or 0) + 1
+  if item.toggles then item.path[#path] = item.toggles[path[#path] == item.toggles[1] and 2 or 1] end
+  return true
+end
+
 local application = {}
 
 function application.runningApplications()
