@@ -1,7 +1,7 @@
 """The vocabulary of access: tiers, and the agents that hold them."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Literal
 
@@ -39,6 +39,34 @@ def parse_scopes(names: Iterable[str]) -> frozenset[Tier]:
     return frozenset(map(Tier, words))
 
 
+Place = Literal["calendar", "reminder_list", "note_folder", "mailbox", "folder", "app"]
+
+PLACES: dict[Place, str] = {
+    "calendar": "calendars",
+    "reminder_list": "reminder lists",
+    "note_folder": "note folders",
+    "mailbox": "mailboxes",
+    "folder": "file folders",
+    "app": "apps",
+}
+
+
+def with_places(
+    before: Mapping[Place, frozenset[str]], typed: Mapping[Place, Iterable[str]]
+) -> dict[Place, frozenset[str]]:
+    """Each kind that was typed replaces its limit, and `all` lifts it."""
+    places = dict(before)
+    for kind, given in typed.items():
+        names = frozenset(name.strip() for name in given)
+        if "" in names:
+            raise OwnerError(f"One of the {PLACES[kind]} is blank.")
+        if {name.lower() for name in names} == {"all"}:
+            places.pop(kind, None)
+        else:
+            places[kind] = names
+    return places
+
+
 @dataclass(frozen=True, slots=True)
 class Grant:
     """What the owner lets one agent do. A limit of None follows the settings."""
@@ -52,6 +80,8 @@ class Grant:
     dry_run: bool = False
     one_time_codes: bool = False
     """Whether one-time codes in mail and messages are shown instead of masked."""
+    places: Mapping[Place, frozenset[str]] = field(default_factory=dict)
+    """The only places of each kind that the agent can reach, as the owner named them. A kind left out has no limit."""
 
     @property
     def scopes(self) -> list[str]:
@@ -59,6 +89,7 @@ class Grant:
 
     def describe(self) -> str:
         only = "" if self.tools is None else f", only for {', '.join(sorted(self.tools))}"
+        only += "".join(f", only the {PLACES[kind]} {', '.join(sorted(names))}" for kind, names in self.places.items())
         return f"{', '.join(self.scopes)}{only}{', as a dry run' if self.dry_run else ''}"
 
 

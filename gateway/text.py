@@ -1,4 +1,4 @@
-"""Showing untrusted text to the owner, so that nothing in it is hidden."""
+"""Comparing text, and showing untrusted text to the owner so that nothing in it is hidden."""
 
 import re
 import unicodedata
@@ -8,6 +8,11 @@ _NOT_PLAIN = re.compile(r"[^\t\n\x20-\x7e]")
 _UNSEEN_CATEGORIES = frozenset({"Cc", "Cf", "Cn", "Co", "Cs", "Zl", "Zp", "Zs"})
 # Marks and letters that draw nothing: joiners, fillers, variation selectors, and the blank braille cell.
 _BLANK = re.compile("[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\u3164\ufe00-\ufe0f\uffa0\U000e0100-\U000e01ef]")
+
+
+def fold(text: str) -> str:
+    """Text as it is compared: without regard to letter case or Unicode form."""
+    return unicodedata.normalize("NFC", text).casefold()
 
 
 def pieces(text: str) -> Iterator[tuple[str, bool]]:

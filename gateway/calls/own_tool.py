@@ -49,6 +49,7 @@ async def status(call: OwnCall) -> dict[str, object]:
         "agent": agent.name,
         "tiers": grant.scopes,
         "tools": None if grant.tools is None else sorted(grant.tools),
+        "limited_to": {kind: sorted(names) if call.may_read else len(names) for kind, names in grant.places.items()},
         "expires_at": grant.expires_at and clock.iso(grant.expires_at),
         "dry_run": grant.dry_run or call.settings.dry_run,
         "allowance": call.limits.report(agent),

@@ -6,8 +6,7 @@ import sqlite3
 import sys
 from collections.abc import Sequence
 
-from gateway.cli import access, agents, approvals, audit, connect, oauth, serve
-from gateway.cli import access, agents, approvals, audit, explain, rules, serve, undo
+from gateway.cli import access, agents, approvals, audit, connect, explain, oauth, rules, serve, undo
 from gateway.errors import OwnerError
 from gateway.text import for_terminal
 

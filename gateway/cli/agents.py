@@ -3,7 +3,7 @@
 from typing import Any
 
 from gateway import clock
-from gateway.agents import Agent
+from gateway.agents import PLACES, Agent
 from gateway.cli.common import Commands, Options, command, group, one_line, open_store, print_json, print_table
 from gateway.cli.grants import add_grant_options, grant_from
 from gateway.cli.oauth import add_allow
@@ -107,6 +107,11 @@ def _describe(store: Store, agent: Agent) -> dict[str, Any]:
         "status": agent.standing(clock.now()),
         "scopes": grant.scopes,
         "tools": None if grant.tools is None else sorted(grant.tools),
+        **{
+            f"only_{words.replace(' ', '_')}": sorted(grant.places[kind])
+            for kind, words in PLACES.items()
+            if kind in grant.places
+        },
         "expires_at": grant.expires_at and clock.iso(grant.expires_at),
         "calls_per_minute": grant.calls_per_minute,
         "protected_per_minute": grant.protected_per_minute,

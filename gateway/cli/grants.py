@@ -4,7 +4,7 @@ import argparse
 from dataclasses import replace
 from typing import Any
 
-from gateway.agents import SCOPES, Grant, parse_scopes
+from gateway.agents import PLACES, SCOPES, Grant, parse_scopes, with_places
 from gateway.cli.common import Options, whole
 from gateway.spans import parse_expiry
 
@@ -15,6 +15,8 @@ def add_grant_options(parser: argparse.ArgumentParser, *, required: bool) -> Non
     add("--scope", metavar="TIER", required=required, help=f"any of: {', '.join(SCOPES)}", **many)
     add("--tool", metavar="NAME", help="only these, each a tool or tool.action; `all` lifts the list", **many)
     add("--expires", metavar="WHEN", help="such as 90m, 12h, 30d, 2027-06-30 or never")
+    for kind, words in PLACES.items():
+        add(f"--{kind.replace('_', '-')}", metavar="NAME", help=f"only these {words}; `all` lifts the limit", **many)
     add("--calls-per-minute", metavar="N", type=whole(1))
     add("--protected-per-minute", metavar="N", type=whole(0))
     add("--dry-run", action=argparse.BooleanOptionalAction, help="answer every call with a preview, and run nothing")
@@ -32,5 +34,7 @@ def grant_from(options: Options, before: Grant | None = None) -> Grant:
         grant = replace(grant, tools=parse_tools(options.tool))
     if options.expires is not None:
         grant = replace(grant, expires_at=parse_expiry(options.expires))
+    typed = {kind: names for kind in PLACES if (names := getattr(options, kind))}
+    grant = replace(grant, places=with_places(grant.places, typed))
     plain = ("calls_per_minute", "protected_per_minute", "dry_run", "one_time_codes")
     return replace(grant, **{name: value for name in plain if (value := getattr(options, name)) is not None})

@@ -6,10 +6,11 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
-from gateway.agents import Agent, Grant, parse_expiry, parse_scopes
+from gateway.agents import Agent, Grant, parse_scopes
 from gateway.console.site import Site
 from gateway.errors import OwnerError
 from gateway.oauth import browser
+from gateway.spans import parse_expiry
 from gateway.store.pairings import Pairing
 
 

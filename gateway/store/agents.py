@@ -88,4 +88,5 @@ def _agent(row: sqlite3.Row) -> Agent:
     grant = orjson.loads(row["grant_json"])
     grant["tiers"] = frozenset(map(Tier, grant["tiers"]))
     grant["tools"] = None if grant["tools"] is None else frozenset(grant["tools"])
+    grant["places"] = {kind: frozenset(names) for kind, names in grant.get("places", {}).items()}
     return Agent(row["id"], row["name"], Grant(**grant), row["status"], row["created_at"])

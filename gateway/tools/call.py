@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
-from gateway.agents import Agent, Tier
+from gateway.agents import Agent, Place, Tier
 from gateway.settings import Settings
+from gateway.text import fold
 from gateway.tools.action import Inverse
 from gateway.workers.applescript import Event
 from gateway.workers.commands import Output
@@ -40,6 +41,11 @@ class Call:
     def may_read(self) -> bool:
         """Without `read`, an agent learns no private content, and names targets only by id or exact whole name."""
         return Tier.READ in self.agent.grant.tiers
+
+    def within(self, kind: Place, *names: object) -> bool:
+        """Whether the owner's limits let the agent reach a place, given every name that it goes by, its id included."""
+        allowed = self.agent.grant.places.get(kind)
+        return allowed is None or not {fold(str(name)) for name in names}.isdisjoint(map(fold, allowed))
 
     async def hs(self, operation: str, /, *, deadline: float = 10, **data: object) -> Any:
         """Runs one of the Spoon's named operations."""

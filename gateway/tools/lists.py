@@ -1,12 +1,12 @@
 """Paging through lists, and picking exactly one item from them."""
 
-import unicodedata
 from collections.abc import Callable, Sequence
 from typing import Annotated, Any, TypeVar
 
 from pydantic import Field
 
 from gateway.errors import CallError
+from gateway.text import fold as fold
 from gateway.tools.call import Call
 
 T = TypeVar("T")
@@ -32,11 +32,6 @@ def page(items: Sequence[T], limit: int, cursor: str | None, show: Callable[[T],
 
 def bad_cursor() -> CallError:
     return CallError("invalid_arguments", "That cursor did not come from this list.", "Pass `next_cursor` unchanged.")
-
-
-def fold(text: str) -> str:
-    """Text as it is compared: without regard to letter case or Unicode form."""
-    return unicodedata.normalize("NFC", text).casefold()
 
 
 def pick(
