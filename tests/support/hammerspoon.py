@@ -114,3 +114,8 @@ async def scripted(folder):
     async with Hammerspoon(folder / "hammerspoon.sock") as worker, peer(worker) as spoon:
         assert await worker.connected(20)
         yield worker, spoon
+
+
+def lua_in(gateway, code):
+    """The value of some Lua, run in a gateway's Hammerspoon past the policy."""
+    return gateway.on_loop(lambda: Rig(gateway.app.mac.hammerspoon, gateway.world, None).lua(code))

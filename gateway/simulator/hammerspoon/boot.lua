@@ -41,15 +41,15 @@ local sim = assert(loadfile(here .. "/sim.lua"))(host, assert(loadfile(spoonPath
 sim.home, sim.spoonPath, sim.unmodelled = home, spoonPath .. "/", unmodelled
 
 -- A name that a module lacks is looked for as a file: hs.battery in hs/battery.lua, and
--- hs.battery.watcher in hs/battery.watcher.lua.
+-- hs.battery.watcher in hs/battery.watcher.lua. A module needs no file if one of its members has one.
 local function module(name, members)
   if type(members) ~= "table" or getmetatable(members) then return members end
   return setmetatable(members, {
     __index = function(_, key)
       local full = name .. "." .. tostring(key)
       local path = here .. "/hs/" .. full:sub(4) .. ".lua"
-      if not (full:find("^[%w.]+$") and host.resolve(path)) then unmodelled(full) end
-      members[key] = module(full, assert(loadfile(path))(sim))
+      if not host.models(full:sub(4)) then unmodelled(full) end
+      members[key] = module(full, host.resolve(path) and assert(loadfile(path))(sim) or {})
       return members[key]
     end,
   })
@@ -65,7 +65,8 @@ spoon = {}
 hs = module("hs", assert(loadfile(here .. "/hs.lua"))(sim))
 
 function sim.start()
-  sim.call(function() assert(loadfile(hs.configdir .. "/init.lua"))() end)
+  sim.log("-- Loading ~/.hammerspoon/init.lua")
+  if sim.call(function() assert(loadfile(hs.configdir .. "/init.lua"))() end) then sim.log("-- Done.") end
 end
 
 return sim

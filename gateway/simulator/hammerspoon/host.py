@@ -5,6 +5,7 @@ import select
 import socket
 import stat
 import time
+from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -19,6 +20,8 @@ HERE = Path(__file__).resolve().parent
 # Found by its path, since importing the worker's package would slow the start.
 SPOON = HERE.parents[1] / "workers" / "hammerspoon" / "MacGateway.spoon"
 _DEFAULT_SOCKET = b"~/.mac-gateway/hammerspoon.sock"
+_console: deque[bytes] = deque(maxlen=1000)
+"""Hammerspoon's console outlives a reload."""
 
 
 class Host:
@@ -31,8 +34,12 @@ class Host:
             encoding=None, register_eval=False, register_builtins=False, attribute_filter=_refuse, max_memory=2**29
         )
         services: dict[bytes, Callable[..., object]] = {
+            b"pid": os.getpid,
             b"now": time.time,
             b"sleep": time.sleep,
+            b"log": _console.append,
+            b"console": lambda: b"".join(_console),
+            b"models": _models,
             b"resolve": self._resolve,
             b"read": self._read,
             b"attribute": self._attribute,
@@ -109,6 +116,10 @@ class Host:
     def _close(self, number: int) -> None:
         if connection := self._sockets.pop(number, None):
             connection.close()
+
+
+def _models(name: bytes) -> bool:
+    return any(file.name.startswith(os.fsdecode(name) + ".") for file in (HERE / "hs").iterdir())
 
 
 def _refuse(*_: object) -> NoReturn:

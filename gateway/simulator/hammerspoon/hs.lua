@@ -1,7 +1,11 @@
 -- The members of `hs` itself.
 local sim = ...
 
-local core = { configdir = sim.home .. "/.hammerspoon", processInfo = { version = "1.1.0" } }
+local core = {
+  configdir = sim.home .. "/.hammerspoon",
+  docstrings_json_file = sim.home .. "/Library/Simulator/api_reference.json",
+  processInfo = { version = "1.1.0", processID = sim.host.pid() },
+}
 
 function core.accessibilityState()
   return sim.read("desktop").permissions.accessibility

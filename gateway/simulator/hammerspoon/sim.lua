@@ -1,7 +1,7 @@
 -- What each simulated module is given: the world's documents, object types and the event loop.
 local host, json = ...
 
-local sim = { host = host, json = json, classes = {}, console = {} }
+local sim = { host = host, json = json, classes = {} }
 
 local documents, fresh, edited = {}, {}, {}
 
@@ -70,14 +70,13 @@ function sim.new(module, fields)
 end
 
 function sim.log(line)
-  table.insert(sim.console, line)
-  if #sim.console > 1000 then table.remove(sim.console, 1) end
+  host.log(os.date("%Y-%m-%d %H:%M:%S: ") .. line .. "\n")
 end
 
 -- An error in a callback goes to the console, as in Hammerspoon.
 function sim.call(callback, ...)
   local ok, problem = pcall(callback, ...)
-  if not ok then sim.log("ERROR: " .. tostring(problem)) end
+  if not ok then sim.log("*** ERROR: " .. tostring(problem)) end
   return ok
 end
 

@@ -14,10 +14,11 @@ from gateway.errors import CallError
 from gateway.workers.hammerspoon import listener, spoon
 from gateway.workers.hammerspoon.link import Link
 from gateway.workers.health import Health
-from gateway.workers.turns import Turns
+from gateway.workers.shares import Shares
 
 MAX_REQUEST = 2 * 2**20
-SLOTS = 16
+SLOTS = 32
+SLOTS_EACH = 8
 BACKLOG = 256
 _HEARTBEAT = 0.5
 _ABANDONED = 5
@@ -32,7 +33,7 @@ class Hammerspoon:
         self._links: set[Link] = set()
         self._link: Link | None = None
         self._change = asyncio.Event()
-        self._turns = Turns("Hammerspoon", SLOTS, BACKLOG)
+        self._shares = Shares("Hammerspoon", SLOTS, SLOTS_EACH, BACKLOG)
         self._ids = itertools.count(1)
 
     async def __aenter__(self) -> Self:
@@ -78,7 +79,7 @@ class Hammerspoon:
         """Runs an operation at most once. `deadline` is in seconds from now, and includes the wait for a turn."""
         id, end = next(self._ids), time.monotonic() + deadline
         frame = _frame({"id": id, "op": operation, "by": time.time() + deadline, "data": dict(data)})
-        await self._turns.take(agent, deadline)
+        await self._shares.take(agent, deadline)
         try:
             # Held back here, a request that runs out of time is known not to have acted.
             free = self._free() or await self._until(self._free, end - time.monotonic())
@@ -90,7 +91,7 @@ class Hammerspoon:
                 raise CallError("timeout", "Hammerspoon stayed busy, so nothing was sent.", "Try again.")
             return await link.exchange(id, frame, left)
         finally:
-            self._turns.release()
+            self._shares.release(agent)
 
     def _usable(self) -> Link | None:
         return self._link if self._link and self._link.version == spoon.VERSION else None

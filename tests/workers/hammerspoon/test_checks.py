@@ -56,7 +56,7 @@ def unknown_in_simulator(folder, reference):
             members = dict(running.lua.eval(name.encode()).items())
             offered |= {f"{name}.{key.decode()}" for key in members if isinstance(key, bytes)}
     for name, declared in running.sim[b"classes"].items():
-        offered |= {f"{name.decode()}:{key.decode()}" for key in declared[b"methods"]}
+        offered |= {f"{name.decode().split()[0]}:{key.decode()}" for key in declared[b"methods"]}
     assert {"hs.reload", "hs.window.get", "hs.window:setFrame"} <= offered
     return {name for name in offered if not documented(name, reference)}
 

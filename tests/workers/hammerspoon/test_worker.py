@@ -9,7 +9,7 @@ import pytest
 from gateway.errors import LostInFlight
 from gateway.workers.hammerspoon import Hammerspoon, link
 from gateway.workers.hammerspoon.spoon import SPOON
-from gateway.workers.hammerspoon.worker import BACKLOG, MAX_REQUEST, SLOTS
+from gateway.workers.hammerspoon.worker import BACKLOG, MAX_REQUEST, SLOTS, SLOTS_EACH
 from tests.support.hammerspoon import on_a_loop, peer, refusal, scripted, until
 
 
@@ -127,24 +127,39 @@ async def test_while_the_heartbeat_is_unanswered_it_is_busy_and_nothing_is_sent(
 @on_a_loop
 async def test_one_agents_backlog_is_bounded_and_does_not_hold_up_another(tmp_path):
     async with scripted(tmp_path) as (worker, spoon):
-        greedy = [start(worker, who="greedy") for _ in range(SLOTS + BACKLOG)]
+        greedy = [start(worker, who="greedy") for _ in range(SLOTS_EACH + BACKLOG)]
         assert (await refusal(start(worker))).code == "unavailable"
         modest, order = start(worker, agent=2, who="modest"), []
         for _ in range(len(greedy) + 1):
             frame = await spoon.next_request()
             order.append(frame["data"]["who"])
             spoon.say(id=frame["id"], result=frame["data"]["who"])
-        assert order.index("modest") <= SLOTS + 1
+        assert order.index("modest") <= SLOTS_EACH + 1
         assert await asyncio.gather(modest, *greedy) == ["modest"] + ["greedy"] * len(greedy)
 
 
 @on_a_loop
 async def test_a_disconnect_loses_what_was_sent_and_plainly_refuses_the_rest(tmp_path):
     async with scripted(tmp_path) as (worker, spoon):
-        requests = [start(worker) for _ in range(SLOTS + 2)]
+        requests = [start(worker) for _ in range(SLOTS_EACH + 2)]
         await spoon.next_request()
         spoon.writer.close()
-        assert [(await refusal(each)).code for each in requests] == ["outcome_unknown"] * SLOTS + ["unavailable"] * 2
+        assert [(await refusal(each)).code for each in requests] == ["outcome_unknown"] * SLOTS_EACH + [
+            "unavailable"
+        ] * 2
         async with peer(worker) as again:
             assert await worker.connected(20)
             await round_trip(worker, again)
+
+
+@on_a_loop
+async def test_one_agents_slow_operations_leave_room_for_another(tmp_path):
+    async with scripted(tmp_path) as (worker, spoon), asyncio.timeout(10):
+        slow = [start(worker, who="slow") for _ in range(SLOTS * 2)]
+        other = start(worker, agent=2, who="other")
+        while (frame := await spoon.next_request())["data"]["who"] == "slow":
+            pass
+        spoon.say(id=frame["id"], result="served")
+        assert await other == "served"
+        assert not any(each.done() for each in slow)
+    await asyncio.gather(*slow, return_exceptions=True)
