@@ -66,6 +66,7 @@ def consent_page(request: Request, pairing: Pairing) -> Response:
         name=site.store.pairings.free_name(pairing),
         tiers={tier: text for tier, text in SCOPES.items() if tier is not Tier.UNSAFE or site.settings.enable_unsafe},
         agents=[agent for agent in site.store.agents.all() if agent.standing(clock.now()) in ("active", "paused")],
+        replays=site.store.connections.replays(),
         typed=request.scope["path"] == "/pair",
         pairing=pairing,
         asked=asked,

@@ -110,6 +110,16 @@ class Connections:
             for approval in self._approvals.open(connection.agent_id):
                 self._approvals.withdraw(approval, "cancelled", "The agent's tokens were revoked after a replay.")
 
+    def replays(self) -> list[str]:
+        """Why agents lost their tokens, for those that the owner has neither reconnected nor revoked since."""
+        query = (
+            "SELECT reason, max(audit.id) FROM audit JOIN agents ON agents.id = agent_id"
+            " WHERE tool = 'oauth' AND token_id IS NULL AND status != 'revoked'"
+            " AND agent_id NOT IN (SELECT agent_id FROM oauth_connections)"
+            " GROUP BY agent_id HAVING action = 'refresh_replayed'"
+        )
+        return [row[0] for row in self._db.execute(query)]
+
     def forget(self) -> None:
         now = clock.now()
         self._db.execute("DELETE FROM oauth_refresh_tokens WHERE rotated_at < ?", (now - GRACE_SECONDS,))

@@ -25,6 +25,14 @@ def test_the_url_alone_leads_to_every_endpoint_whatever_the_headers_say(start_ga
     assert http.get("/.well-known/oauth-protected-resource/other").status_code == 404
 
 
+def test_only_a_listed_browser_client_may_register(start_gateway):
+    origin = "https://inspector.example.com"
+    url = start_gateway(cors_origins=[origin]).url
+    response = register(http_client(url, headers={"Origin": origin}))
+    assert (response.status_code, response.headers["access-control-allow-origin"]) == (201, origin)
+    assert register(http_client(url, headers={"Origin": "https://other.example.com"})).status_code == 403
+
+
 def test_a_consent_makes_one_agent_whose_token_has_the_owners_tiers(client, gateway):
     resource = f"{gateway.url}/mcp"
     page = client.authorize(scope="read write", resource=resource)

@@ -3,6 +3,7 @@ from dataclasses import replace
 from gateway.agents import Tier
 from tests.support.notes import new_note
 from tests.support.oauth import OAuthClient, issued, refusal
+from tests.support.owner import signed_in
 
 
 def test_a_refresh_rotates_the_token_and_never_widens_the_grant(client):
@@ -34,7 +35,10 @@ def test_a_late_replay_revokes_the_agents_tokens_and_requests_and_says_why(clien
     assert request.stored.status == "cancelled"
     (row,) = (row for row in gateway.store.audit.read(client.agent.name) if row["action"] == "refresh_replayed")
     assert "someone else may hold a copy" in row["reason"]
+    owner = signed_in(gateway)
+    assert row["reason"] in owner.get(client.request().url).text
     assert client.works(client.connect(agent=client.agent))
+    assert row["reason"] not in owner.get(client.request().url).text
 
 
 def test_a_copy_made_within_the_ten_minutes_is_caught_later(client, skip_ahead):
