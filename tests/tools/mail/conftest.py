@@ -1,0 +1,10 @@
+import pytest
+
+from gateway.tools import confirming
+from gateway.tools.mail import composing
+
+
+@pytest.fixture(autouse=True)
+def _no_waiting(monkeypatch):
+    monkeypatch.setattr(composing, "SETTLE_SECONDS", 0)
+    monkeypatch.setattr(confirming, "PATIENCE", 0)
