@@ -135,7 +135,9 @@ async def find(store: Store, id: int | None, subject: str | None = None, mailbox
 def _mentions(sieve: Callable[[str], str]) -> str:
     people = f"(SELECT ROWID FROM addresses WHERE {sieve('address')} OR {sieve('comment')})"
     texts = " OR ".join(map(sieve, ("s.subject", "p.summary", "m.subject_prefix")))
-    return f"({texts} OR +m.sender IN {people} OR +m.ROWID IN (SELECT message FROM recipients WHERE address IN {people}))"
+    return (
+        f"({texts} OR +m.sender IN {people} OR +m.ROWID IN (SELECT message FROM recipients WHERE address IN {people}))"
+    )
 
 
 def _numbers(numbers: Iterable[int]) -> str:

@@ -14,10 +14,12 @@ from gateway.tools.call import Call
 from gateway.tools.codes import Mask
 from gateway.tools.mail.boxes import Store
 from gateway.tools.mail.index import Entry
-from gateway.tools.mail.readable import from_html, visible
+from gateway.tools.mail.readable import CUT, Effort, from_html, visible
 
 MAX_BYTES = 50 << 20
-_MAX_TEXT = 2_000_000
+_MAX_MARKUP, _MAX_TEXT = 2_000_000, 300_000
+_MALFORMED = (ValueError, LookupError, AttributeError, RecursionError)
+"""What `email` and the style parser raise on mail that is broken or nested too deeply."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +44,11 @@ class Part:
         if self.size > MAX_BYTES:
             raise CallError("not_allowed", f"An attachment is over {MAX_BYTES >> 20} MB.", "Ask the owner.")
         data = self.file.read_bytes() if self.file else _content(self.mime)
-        if Mask(call, *_texts(self.mime, data)).found:
+        try:
+            holds_code = Mask(call, *_texts(self.mime, data, Effort())).found
+        except _MALFORMED:
+            raise _unreadable() from None
+        if holds_code:
             hint = "The owner can allow this agent one-time codes."
             raise CallError("not_allowed", "An attachment seems to hold a one-time code.", hint)
         return data
@@ -109,13 +115,14 @@ def _message(data: bytes) -> EmailMessage:
 
 def _parse(call: Call, entry: Entry, data: bytes, moved: Path | None) -> Letter:
     try:
-        message = _message(data)
+        message, effort = _message(data), Effort()
         leaves = list(_leaves(message, ""))
-        texts = [_text(part, _content(part)) for _, part, shown in leaves if shown and _is_text(part)]
+        texts = [_text(part, _content(part), effort) for _, part, shown in leaves if shown and _is_text(part)]
         files = [(id, part, visible(part.get_filename() or "")) for id, part, _ in leaves if not _is_text(part)]
-    except (ValueError, LookupError, AttributeError, RecursionError):  # all raised by `email` on malformed mail
+    except _MALFORMED:
         raise _unreadable() from None
     body = "\n\n".join(text for text, _ in texts if text)
+    body = body[:_MAX_TEXT] + CUT * (len(body) > _MAX_TEXT)
     # The index's texts count too, so that what a list hides is hidden here.
     context = (visible(entry.row[column] or "") for column in ("subject", "summary"))
     mask = Mask(call, *context, body, *(name for _, _, name in files))
@@ -161,22 +168,22 @@ def _content(part: EmailMessage) -> bytes:
     return cast(bytes, part.get_payload(decode=True) or b"")
 
 
-def _text(part: EmailMessage, data: bytes) -> tuple[str, bool]:
+def _text(part: EmailMessage, data: bytes, effort: Effort) -> tuple[str, bool]:
     import webencodings
 
     # As browsers read the labels: mail that says Latin-1 or GB2312 is written in their larger successors.
-    text: str = webencodings.decode(data[:_MAX_TEXT], webencodings.lookup(part.get_content_charset("")) or "utf-8")[0]
-    text, hidden = from_html(text) if part.get_content_subtype() == "html" else (visible(text).strip(), False)
-    return text + "\n[The rest of this message is too long to read.]" * (len(data) > _MAX_TEXT), hidden
+    text: str = webencodings.decode(data[:_MAX_MARKUP], webencodings.lookup(part.get_content_charset("")) or "utf-8")[0]
+    text, hidden = from_html(text, effort) if part.get_content_subtype() == "html" else (visible(text).strip(), False)
+    return text + CUT * (len(data) > _MAX_MARKUP), hidden
 
 
-def _texts(part: EmailMessage, data: bytes) -> Iterator[str]:
+def _texts(part: EmailMessage, data: bytes, effort: Effort) -> Iterator[str]:
     """All the words in a text file or an attached message."""
     name = (part.get_filename() or "").lower()
     if part.get_content_maintype() == "message" or name.endswith(".eml"):
         message = _message(data)
         yield str(message["subject"] or "")
         for _, inner, _ in _leaves(message, ""):
-            yield from _texts(inner, _content(inner))
+            yield from _texts(inner, _content(inner), effort)
     elif part.get_content_type() in ("text/plain", "text/html") or name.endswith(".txt"):
-        yield _text(part, data)[0]
+        yield _text(part, data, effort)[0][:_MAX_TEXT]

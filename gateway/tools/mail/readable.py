@@ -1,7 +1,7 @@
 """The text that a person sees in a message. What HTML hides is left out, since only a model would read it."""
 
 import re
-from contextlib import suppress
+import time
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
@@ -11,7 +11,8 @@ if TYPE_CHECKING:
 
 # Parsing holds the interpreter, and takes quadratic time on deep nesting.
 MAX_TAGS = 20_000
-_MAX_RULES = 500
+MAX_SECONDS = 3.0
+CUT = "\n[The rest of this message is too long to read.]"
 _INVISIBLE = re.compile(
     "[\0-\x08\x0b-\x1f\x7f-\x9f\xad\u034f\u180e\u200b\u202a-\u202e\u2060-\u2069\ufeff\ud800-\udfff\U000e0000-\U000e01ef]"
     "|(?<![^\\s\u200c])\u200c"
@@ -41,19 +42,31 @@ class _Look:
         return self.gone or self.invisible or self.size < 4 or self.colour[3] < 0.1 or blends
 
 
+class Effort:
+    """Anyone can send the owner mail, so the work that one message can cause is bounded."""
+
+    def __init__(self) -> None:
+        self._end = time.thread_time() + MAX_SECONDS
+
+    def check(self) -> None:
+        if time.thread_time() > self._end:
+            raise ValueError("The markup is too intricate")
+
+
 def visible(text: str) -> str:
     return _INVISIBLE.sub("", re.sub(r"\r\n?", "\n", text))
 
 
-def from_html(html: str) -> tuple[str, bool]:
+def from_html(html: str, effort: Effort) -> tuple[str, bool]:
     """The text, with each link's address after it, and whether any hidden text was left out."""
     from selectolax.lexbor import LexborHTMLParser
 
     *kept, last = html.split("<", MAX_TAGS)
     tree = LexborHTMLParser("<".join(kept) if "<" in last else html)
-    rules, pieces, concealed = _rules(tree), [], False
+    rules, pieces, concealed = _rules(tree, effort), [], False
     stack: list[tuple[LexborNode | str, _Look]] = [(tree.root or "", _Look())]
     while stack:
+        effort.check()
         node, look = stack.pop()
         if isinstance(node, str):
             pieces.append(node)
@@ -71,7 +84,7 @@ def from_html(html: str) -> tuple[str, bool]:
     # NUL stands for a block's edge, of which any number make one line break.
     text = re.sub(r"\0[\0 ]*", "\n", re.sub(r" {2,}", " ", "".join(pieces)))
     text = re.sub(r"\n{3,}", "\n\n", "\n".join(line.strip() for line in text.split("\n"))).strip()
-    return text + "\n[The rest of this message is too long to read.]" * ("<" in last), concealed
+    return text + CUT * ("<" in last), concealed
 
 
 def _edges(node: "LexborNode", look: _Look) -> tuple[str, str]:
@@ -90,10 +103,9 @@ def _declarations(css: Any) -> list[Any]:
     return [each for each in found if each.type == "declaration" and _RELEVANT.search(each.lower_name)]
 
 
-def _rules(tree: "LexborHTMLParser") -> dict[int, list[Any]]:
+def _rules(tree: "LexborHTMLParser", effort: Effort) -> dict[int, list[Any]]:
     """Each element's declarations from style sheets, in their order. Rules for particular screens are passed over."""
     import tinycss2
-    from selectolax.lexbor import SelectolaxError
 
     rules: list[Any] = []
     for rule in tinycss2.parse_stylesheet("\n".join(sheet.text() for sheet in tree.css("style"))[:200_000]):
@@ -102,12 +114,34 @@ def _rules(tree: "LexborHTMLParser") -> dict[int, list[Any]]:
         )
         rules += tinycss2.parse_rule_list(rule.content or []) if general else [rule]
     applied: dict[int, list[Any]] = {}
-    for rule in [rule for rule in rules if rule.type == "qualified-rule"][:_MAX_RULES]:
+    for rule in [rule for rule in rules if rule.type == "qualified-rule"]:
         if declarations := _declarations(rule.content):
-            with suppress(SelectolaxError):
-                for node in tree.css(tinycss2.serialize(rule.prelude)):
-                    applied.setdefault(node.mem_id, []).extend(declarations)
+            for selector in re.sub(r"\(.*\)", "()", tinycss2.serialize(rule.prelude)[:5000]).split(","):
+                for id in _selected(tree, selector, effort):
+                    applied.setdefault(id, []).extend(declarations[-20:])
     return applied
+
+
+def _selected(tree: "LexborHTMLParser", selector: str, effort: Effort) -> set[int]:
+    """One descendant step at a time, and without functions or `~`, on all of which lexbor can take very long."""
+    from selectolax.lexbor import SelectolaxError
+
+    def inside(node: "LexborNode | None", outer: set[int]) -> bool:
+        effort.check()
+        while node is not None and node.mem_id not in outer:
+            node = node.parent
+        return node is not None
+
+    if re.search(r"[(~]|:(?!root|(first|last|only)-child)", selector):
+        return set()
+    found: set[int] = set()
+    for number, step in enumerate(re.sub(r" ?([>+]) ?", r"\1", " ".join(selector.split())).split()):
+        effort.check()
+        try:
+            found = {node.mem_id for node in tree.css(step) if not number or inside(node.parent, found)}
+        except SelectolaxError:
+            return set()
+    return found
 
 
 def _restyled(look: _Look, node: "LexborNode", rules: list[Any]) -> _Look:
@@ -118,7 +152,7 @@ def _restyled(look: _Look, node: "LexborNode", rules: list[Any]) -> _Look:
         return replace(look, gone=True)
     style = {"color": given.get("color") or given.get("text") or ("blue" if node.tag == "a" else "")}
     style["background"] = "url(" if given.get("background") else given.get("bgcolor") or ""
-    for each in sorted([*rules, *_declarations(given.get("style") or "")], key=lambda each: each.important):
+    for each in sorted([*rules, *_declarations((given.get("style") or "")[:20_000])], key=lambda each: each.important):
         name = re.sub(r"^(background)-(color|image)$|^(font)-size$", r"\1\3", each.lower_name)
         style[name] = tinycss2.serialize(each.value).strip().lower()
 

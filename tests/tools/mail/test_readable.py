@@ -1,6 +1,12 @@
 import pytest
 
-from gateway.tools.mail.readable import MAX_TAGS, from_html
+from gateway.tools.mail import readable
+from gateway.tools.mail.readable import MAX_TAGS
+from tests.support.mail import deliver
+
+
+def from_html(html):
+    return readable.from_html(html, readable.Effort())
 
 
 @pytest.mark.parametrize(
@@ -18,6 +24,7 @@ from gateway.tools.mail.readable import MAX_TAGS, from_html
         '<span style="color:transparent">unseen</span>',
         '<table bgcolor="000000"><tr><td><font color="black">unseen</font></td></tr></table>',
         '<style>div > .a {display:none !important}</style><div><i class="a" style="display:inline">unseen</i></div>',
+        "<style>a:not(b), body div i {display:none}</style><div><b><i>unseen</i></b></div>",
         "<style>@media screen {#a {color:rgb(255 255 255)}}</style><i id=a>unseen</i>",
     ],
 )
@@ -37,6 +44,8 @@ def test_hidden_text_is_left_out_and_reported(html):
         ("<table><tr><td>a<td>b<tr><td>c</table>", "a b\nc"),
         ('<a href="https://example.com/a b">c</a> <a href="javascript:x">d</a>', "c <https://example.com/a%20b> d"),
         ("می\u200cخواهم", "می\u200cخواهم"),
+        ("<style>div p, p:hover {display:none}</style><div></div><p>a</p>", "a"),
+        ("<style>a div div div div div div {display:none}</style>" + "<div>" * 200 + "a", "a"),
         ("", ""),
     ],
 )
@@ -46,3 +55,11 @@ def test_what_a_person_sees_is_kept(html, text):
 
 def test_markup_past_the_limit_is_cut_and_says_so():
     assert from_html("a" + "<br>" * MAX_TAGS + "b<br>")[0] == "a\n[The rest of this message is too long to read.]"
+
+
+def test_markup_that_takes_too_much_work_is_an_error(agent, world, monkeypatch):
+    me, head = agent("read"), b"Content-Type: text/html\n\n"
+    nested = deliver(world, source=head + b"<p style='color:" + b"(" * 5000 + b"'>a")
+    assert me.error("apple_mail.read_body", id=nested)["code"] == "failed"
+    monkeypatch.setattr(readable, "MAX_SECONDS", -1)
+    assert me.error("apple_mail.read_body", id=deliver(world, source=head + b"<p>a"))["code"] == "failed"
