@@ -30,6 +30,14 @@ SCOPES = {
 }
 """The tiers that an agent can hold, in the owner's words. Nobody holds `blocked`."""
 
+PRESETS = {
+    "look only": frozenset({Tier.OBSERVE}),
+    "remote control": frozenset({Tier.OBSERVE, Tier.CONTROL}),
+    "reader": frozenset({Tier.OBSERVE, Tier.READ}),
+    "assistant": frozenset({Tier.OBSERVE, Tier.CONTROL, Tier.READ, Tier.WRITE, Tier.PROTECTED}),
+}
+"""Starting points for a new agent. `capture` and `unsafe` are only ever ticked by hand."""
+
 
 def parse_scopes(names: Iterable[str]) -> frozenset[Tier]:
     """Reads tiers as people type them: in any letter case, apart or joined by commas."""

@@ -16,6 +16,8 @@ from gateway.calls.errands import run_errands
 from gateway.calls.for_owner import ForOwner
 from gateway.calls.path import Calls
 from gateway.console import routes as console_routes
+from gateway.console.activity import keep_tallying
+from gateway.console.notifier import Notifier
 from gateway.console.site import ERROR_PAGES, Site
 from gateway.oauth import routes as oauth_routes
 from gateway.protocol.endpoint import Endpoint
@@ -46,6 +48,8 @@ class Gateway:
         }
         self.endpoint = Endpoint(self.calls, store, self.changes, settings)
         self.site = Site(settings, store, self.changes, self.calls, mac)
+        self.notifier = Notifier(self.site)
+        self.calls.approvals.on_request.append(self.notifier.tell)
         routes = [Route("/healthz", _healthz), *oauth_routes(), *console_routes()]
         self.pages = Starlette(routes=routes, exception_handlers=ERROR_PAGES, max_body_size=MAX_FORM)
         self.pages.state.site = self.site
@@ -64,6 +68,7 @@ class Gateway:
         jobs = self.changes.watch, self.calls.approvals.watch, self.endpoint.lines.watch, self._errands, self._forget
         async with asyncio.TaskGroup() as group:
             tasks = [group.create_task(job()) for job in jobs]
+            tasks += map(group.create_task, [self.notifier.watch(), keep_tallying(self.store)])
             try:
                 yield
             finally:
@@ -83,6 +88,7 @@ class Gateway:
                 self.store.approvals.forget(results_before=clock.now() - DAY, requests_before=before)
                 for expiring in (self.store.clients, self.store.pairings, self.store.connections, self.store.undo):
                     expiring.forget()
+                self.store.activity.forget(before)
                 more = self.store.audit.forget(before, most=500)
             except sqlite3.Error as error:
                 logger.error("Old records could not be removed: %s", error)

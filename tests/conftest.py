@@ -24,6 +24,8 @@ for variable in [name for name in os.environ if name.startswith("MAC_GATEWAY_")]
 def _shared_gateway(tmp_path_factory):
     unblocked = ["apple_system.shutdown", "apple_system.restart", "apple_system.logout"]
     with ThreadGateway(tmp_path_factory.mktemp("shared"), enable_unsafe=True, unblocked=unblocked) as gateway:
+        # Or one test's request would put a notification on the next test's Mac.
+        gateway.app.calls.approvals.on_request.remove(gateway.app.notifier.tell)
         yield gateway
 
 

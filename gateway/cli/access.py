@@ -9,7 +9,9 @@ from gateway.home import server_is_running, state_folder
 
 def add_commands(commands: Commands) -> None:
     parser = command(commands, "open", open_console)
-    parser.add_argument("--public", action="store_true", help="sign in at the public address, as on a phone")
+    parser.add_argument(
+        "--public", action="store_true", help="sign in at the public address, with a QR code for a phone"
+    )
     parser.add_argument("--no-browser", action="store_true", help="only print the link")
     command(commands, "pause", pause)
     command(commands, "resume", resume)
@@ -29,6 +31,13 @@ def open_console(options: Options) -> None:
             raise OwnerError("There is no public address yet. Set `public_url`, and restart the gateway.")
         link = store.sign_in.new_link(public if options.public else local)
     print(f"This link signs you in. It works once, within two minutes:\n\n  {link}\n", flush=True)
+    if options.public:
+        import segno
+
+        segno.make(link, error="L").terminal(compact=True, border=2)
+        print("\nScan this with your phone, then choose “Add a passkey”.")
+    elif public != local:
+        print("For a QR code that signs in a phone at the public address: mac-gateway open --public")
     if not (options.no_browser or options.public) and sys.stdout.isatty():
         import webbrowser
 

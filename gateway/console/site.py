@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from starlette.convertors import IntegerConvertor, register_url_convertor
 from starlette.datastructures import FormData
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
@@ -15,6 +16,7 @@ from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Re
 
 from gateway.calls.path import Calls
 from gateway.console.presence import Presence, about_form
+from gateway.console.push import Push
 from gateway.errors import OwnerError
 from gateway.settings import Settings
 from gateway.store import Store
@@ -40,6 +42,15 @@ HEADERS = {
 }
 
 
+class RowId(IntegerConvertor):
+    """`{id:row}` in a route: a number that SQLite can hold."""
+
+    regex = "[0-9]{1,18}"
+
+
+register_url_convertor("row", RowId())
+
+
 class SignedOut(Exception):
     pass
 
@@ -52,9 +63,11 @@ class Site:
     calls: Calls
     mac: Mac
     presence: Presence = field(init=False)
+    push: Push = field(init=False)
 
     def __post_init__(self) -> None:
         self.presence = Presence(self.store.passkeys)
+        self.push = Push(self.store, self.settings)
 
     @property
     def origins(self) -> list[str]:
@@ -88,16 +101,20 @@ class Site:
         form = await request.form(max_files=0)
         if not hmac.compare_digest(str(form.get("csrf", "")).encode(), session.csrf.encode()):
             raise HTTPException(403, "That form is out of date. Go back, reload the page and try again.")
+        if presence:
+            await self.require_presence(request, form)
+        return form
+
+    async def require_presence(self, request: Request, form: FormData) -> None:
         # Read again, because the session may have changed or ended while the form was on its way.
         session = self.owner(request)
-        if presence and self.has_passkey(session):
+        if not self.can_prove_presence(session):
+            raise HTTPException(403, "That takes proof that you are here. Run `mac-gateway open`, and use its link.")
+        if self.has_passkey(session):
             if "signature" not in form:
                 raise HTTPException(403, "That takes your passkey. Go back, reload the page and try again.")
             subject = about_form(session, address(request), form)
             await self.presence.verify(str(form["signature"]), subject, [session.origin])
-        elif presence and not session.link_is_fresh:
-            raise HTTPException(403, "That takes proof that you are here. Run `mac-gateway open`, and use its link.")
-        return form
 
     def has_passkey(self, session: Session) -> bool:
         return bool(self.store.passkeys.at(session.host))

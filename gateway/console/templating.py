@@ -6,13 +6,13 @@ import jinja2
 from markupsafe import Markup
 
 from gateway import clock
-from gateway.agents import SCOPES
+from gateway.agents import PLACES, SCOPES
 from gateway.console import wording
 from gateway.console.assets import asset
 from gateway.console.untrusted import character_name, lookalikes, untrusted
 
 _LONG_CHARACTERS = 1200
-_LONG_LINES = 24
+_LONG_LINES = 16
 
 
 def environment() -> jinja2.Environment:
@@ -23,14 +23,14 @@ def environment() -> jinja2.Environment:
     spoken = wording.app_name, wording.counted, wording.day_name, wording.local, wording.minutes_left, wording.relative
     filters = (*spoken, untrusted, character_name, posing_letters, with_code, clock.iso)
     templates.filters |= {function.__name__: function for function in filters}
-    templates.tests |= {"long": is_long}
-    templates.globals |= {"asset": asset, "now": lambda: clock.now(), "SCOPES": SCOPES}
+    templates.tests |= {"long": is_long, "matching": lambda text, pattern: re.search(pattern, text) is not None}
+    templates.globals |= {"asset": asset, "now": lambda: clock.now(), "SCOPES": SCOPES, "PLACES": PLACES}
     return templates
 
 
 def with_code(sentence: str) -> Markup:
     """One of the gateway's own messages, which may quote anything, with its `commands` set as code."""
-    return Markup(re.sub("`([^`<]+)`", r"<code>\1</code>", untrusted(sentence)))
+    return Markup(re.sub("`([^`<]+)`", r"<code>\1</code>", str(untrusted(sentence))))
 
 
 def posing_letters(texts: list[str]) -> list[str]:
@@ -39,4 +39,4 @@ def posing_letters(texts: list[str]) -> list[str]:
 
 def is_long(text: str) -> bool:
     """Whether it is more than a phone shows at once."""
-    return len(text) > _LONG_CHARACTERS or text.count("\n") > _LONG_LINES
+    return len(text) > _LONG_CHARACTERS or sum(map(bool, text.splitlines())) > _LONG_LINES

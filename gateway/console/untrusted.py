@@ -19,6 +19,7 @@ _PILE = re.compile("(?<=[{0}]{{3}})[{0}]".format("\u0300-\u036f\u0483-\u0489\u1a
 
 _ALIKE_SCRIPTS = frozenset({"LATIN", "CYRILLIC", "GREEK", "ARMENIAN", "CHEROKEE", "COPTIC", "LISU", "CANADIAN"})
 _PASS_FOR_LATIN = frozenset("аеорсухіјѕԁӏһԛԝАВЕКМНОРСТУХІЈЅӀαικνορυΑΒΕΖΗΙΚΜΝΟΡΤΥΧհոսօց")
+_UNITS = frozenset("μΩ")
 _RESTYLED = frozenset({"MATHEMATICAL", "FULLWIDTH", "KELVIN", "SCRIPT", "ROMAN", "SMALL"})
 
 
@@ -50,7 +51,7 @@ def _posing(token: str, in_use: set[str]) -> frozenset[str]:
     found = set()
     for word in _WORD.findall(token):
         letters = set(word)
-        scripts = set(map(_script, letters))
+        scripts = set(map(_script, letters - _UNITS))
         mixed = len(scripts & _ALIKE_SCRIPTS) > 1
         disguised = letters <= _PASS_FOR_LATIN and (beside_ascii or (len(word) > 1 and not scripts <= in_use))
         for letter in letters:

@@ -7,6 +7,7 @@ from gateway import clock
 
 _SYSTEMS = {"iPhone": "iPhone", "iPad": "iPad", "Android": "Android", "Macintosh": "Mac", "Windows": "Windows"}
 _BROWSERS = {"Edg": "Edge", "Firefox": "Firefox", "FxiOS": "Firefox", "Chrom": "Chrome", "CriOS": "Chrome"}
+_APPS = {"iwork": "iWork", "textedit": "TextEdit", "facetime": "FaceTime", "tv": "TV"}
 _SPANS = {"day": 86400, "hour": 3600, "minute": 60}
 
 
@@ -39,9 +40,9 @@ def minutes_left(moment: float) -> int:
 
 
 def app_name(tool: str) -> str:
-    if tool.startswith("hs_"):
-        return "Hammerspoon"
-    return "the gateway" if tool == "gateway" else tool.removeprefix("apple_").replace("_", " ").title()
+    """The app behind an `apple_` tool."""
+    name = tool.removeprefix("apple_")
+    return _APPS.get(name) or name.replace("_", " ").title()
 
 
 def device_name(user_agent: str) -> str:

@@ -13,7 +13,7 @@ from gateway.store.database import Database
 
 REFUSED = ("not_allowed", "blocked", "paused", "rate_limited", "denied")
 REQUESTS = ("pending", "approved", "denied", "expired", "cancelled")
-FAILED = tuple(code for code in get_args(Code) if code not in REFUSED + REQUESTS)
+FAILED = ("revoked", *(code for code in get_args(Code) if code not in REFUSED + REQUESTS))
 KINDS = {"requests": REQUESTS, "refused": REFUSED, "failed": FAILED}
 """The results that each filter shows. There is also the kind `owner`."""
 
@@ -108,11 +108,10 @@ class Activity:
             days.append(Day(day, int(calls + repeats), int(refusals + repeats)))
         return days
 
-    def decisions(self, token_id: str) -> tuple[int, int]:
-        """How many of a token's requests the owner has approved, and how many denied."""
-        query = "SELECT total(approved), total(denied) FROM tallies WHERE token_id = ?"
-        approved, denied = self._db.execute(query, (token_id,)).fetchone()
-        return int(approved), int(denied)
+    def decisions(self, agent_id: int) -> dict[str, tuple[int, int]]:
+        """By token, how many of the agent's requests the owner has approved, and how many denied."""
+        query = "SELECT token_id, sum(approved), sum(denied) FROM tallies WHERE agent_id = ? AND (approved OR denied)"
+        return {row[0]: (row[1], row[2]) for row in self._db.execute(f"{query} GROUP BY token_id", (agent_id,))}
 
     def latest(self, result: str, most: int) -> list[sqlite3.Row]:
         """The newest rows with a result other than `ok`."""

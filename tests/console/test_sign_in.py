@@ -1,6 +1,11 @@
+import re
+
 import pytest
+import segno
 
 from tests.support.agents import http_client
+from tests.support.browser import sign_in
+from tests.support.edge import edge
 from tests.support.notes import ask_to_mail
 from tests.support.owner import signed_in
 
@@ -45,3 +50,59 @@ def test_signing_out_ends_the_session_on_the_server(gateway, agent):
     cookies = dict(owner.cookies)
     owner.post("/sign-out", data={"csrf": owner.csrf})
     assert "Private words" not in http_client(gateway.url, cookies=cookies).get(request.url).text
+
+
+def test_the_owner_can_sign_out_every_other_browser(own):
+    here, there = signed_in(own), signed_in(own)
+    here.post("/sign-out/others", data={"csrf": here.csrf})
+    assert [client.get("/sign-in/state").json()["signedIn"] for client in (here, there)] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("wanted", "reached"),
+    [("/approvals/req_1?x=1", "/approvals/req_1?x=1")]
+    + [(away, "/") for away in ("//example.com", "/\\example.com", "https://example.com", "/\t/example.com", "")],
+)
+def test_signing_in_leads_back_to_a_local_page_and_never_to_another_site(gateway, wanted, reached):
+    link = gateway.store.sign_in.new_link(gateway.url).partition("=")[2]
+    response = http_client(gateway.url).post("/sign-in", data={"link": link, "next": wanted})
+    assert response.headers["location"] == reached
+
+
+def test_a_sign_in_page_moves_on_once_a_link_is_used_in_another_tab(gateway, agent, page):
+    page.goto(ask_to_mail(agent(), "Private words").url)
+    sign_in(page.context.new_page(), gateway)
+    page.evaluate("dispatchEvent(new Event('focus'))")
+    page.get_by_text("Private words").wait_for()
+
+
+PRIVATE = "/ /agents /agents/new /agents/1 /agents/1/edit /activity /activity.csv /activity.jsonl /status /devices"
+PRIVATE += " /inbox/changes /push/key /approvals/{id} /approvals/{id}/card /approvals/{id}/changes"
+
+
+def test_every_page_needs_the_cookie_and_has_strict_headers(gateway, agent):
+    me, owner = agent(), signed_in(gateway)
+    for path in PRIVATE.format(id=ask_to_mail(me).id).split():
+        assert "Sign in with a passkey" in me.http.get(path).text, path
+        response = owner.get(path)
+        assert (response.status_code, "Sign in with a passkey" in response.text) == (200, False), path
+        policy = response.headers["content-security-policy"]
+        assert "default-src 'none'" in policy
+        assert "frame-ancestors 'none'" in policy
+        assert "unsafe" not in policy
+        assert (response.headers["cache-control"], response.headers["referrer-policy"]) == ("no-store", "no-referrer")
+
+
+def test_a_link_for_an_https_address_sets_a_hardened_cookie(gateway):
+    link = gateway.store.sign_in.new_link("https://mac.example.com").partition("=")[2]
+    cookie = http_client(gateway.url).post("/sign-in", data={"link": link}).headers["set-cookie"]
+    assert cookie.startswith("__Host-")
+    assert {"HttpOnly", "Secure", "SameSite=lax", "Path=/"} <= set(cookie.split("; "))
+
+
+def test_open_prints_the_public_link_on_its_own_line_and_as_a_qr_code(start_gateway, capsys):
+    with edge() as tunnel:
+        printed = start_gateway(public_url=tunnel.url).command("open", "--public").stdout
+    (link,) = re.findall(rf"(?m)^ *({tunnel.url}/sign-in\S+)$", printed)
+    segno.make(link, error="L").terminal(compact=True, border=2)
+    assert capsys.readouterr().out in printed

@@ -118,6 +118,23 @@ for (const button of document.querySelectorAll("[data-copy]")) {
   });
 }
 
+const presets = document.querySelectorAll(".presets a");
+const tiers = [...document.querySelectorAll(".presets + form [name=scope]")];
+
+function markPreset() {
+  const ticked = tiers.filter((box) => box.checked).map((box) => box.value).sort().join(" ");
+  for (const preset of presets) preset.ariaCurrent = preset.dataset.tiers === ticked ? "true" : null;
+}
+
+for (const box of tiers) box.addEventListener("change", markPreset);
+for (const preset of presets) {
+  preset.addEventListener("click", (event) => {
+    event.preventDefault();
+    for (const box of tiers) box.checked = preset.dataset.tiers.split(" ").includes(box.value);
+    markPreset();
+  });
+}
+
 const signIn = document.querySelector("[data-sign-in]");
 if (signIn) {
   addEventListener("focus", async () => {

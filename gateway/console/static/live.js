@@ -25,7 +25,7 @@ async function follow(address, seen, changed) {
 
 function close(card) {
   const label = card.querySelector("[data-seconds]");
-  card.style.minHeight = `${card.offsetHeight}px`;
+  card.style.minHeight = `${card.getBoundingClientRect().height}px`;
   card.dataset.standing = "ended";
   label.textContent = "Ended";
   card.querySelectorAll("button, input").forEach((control) => (control.disabled = true));

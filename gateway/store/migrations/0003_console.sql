@@ -38,7 +38,7 @@ CREATE TABLE tallies (
     last_ts REAL NOT NULL,
     PRIMARY KEY (day, agent_id, token_id)
 ) WITHOUT ROWID;
-CREATE INDEX tallies_by_token ON tallies (token_id);
+CREATE INDEX tallies_by_token ON tallies (agent_id, token_id, approved, denied) WHERE approved OR denied;
 CREATE INDEX tallies_by_row ON tallies (last_id);
 
 -- A call that succeeds is in none of these.
