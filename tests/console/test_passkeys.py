@@ -21,7 +21,7 @@ def cookie_of(page, gateway):
     """What an agent that drives the owner's browser has: the session, and no finger."""
     cookies = {cookie["name"]: cookie["value"] for cookie in page.context.cookies()}
     client = http_client(gateway.url, cookies=cookies)
-    client.csrf = gateway.store.sign_in.session(*cookies.values()).csrf
+    client.csrf = gateway.store.sign_in.session(cookies[f"mac-gateway-{gateway.settings.port}"]).csrf
     return client
 
 
