@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import Literal
 
 from gateway.errors import OwnerError
+from gateway.text import app_key, fold
 
 
 class Tier(StrEnum):
@@ -58,6 +59,9 @@ PLACES: dict[Place, str] = {
     "app": "apps",
 }
 
+CONTENT: frozenset[Place] = frozenset(PLACES) - {"app"}
+"""The kinds of limit that run through an app, so that one of its windows can show what lies on either side."""
+
 
 def with_places(
     before: Mapping[Place, frozenset[str]], typed: Mapping[Place, Iterable[str]]
@@ -94,6 +98,10 @@ class Grant:
     @property
     def scopes(self) -> list[str]:
         return [tier.value for tier in SCOPES if tier in self.tiers]
+
+    def reaches(self, kind: Place, *names: object) -> bool:
+        allowed, key = self.places.get(kind), app_key if kind == "app" else fold
+        return allowed is None or not {key(str(name)) for name in names}.isdisjoint(map(key, allowed))
 
     def describe(self) -> str:
         only = "" if self.tools is None else f", only for {', '.join(sorted(self.tools))}"

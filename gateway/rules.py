@@ -6,7 +6,9 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-Kind = Literal["recipient", "cc", "bcc", "attachments", "folder", "host", "shortcut", "app"]
+from gateway.text import app_key
+
+Kind = Literal["recipient", "cc", "bcc", "attachments", "folder", "mailbox", "host", "shortcut", "app"]
 
 KINDS: dict[Kind, str] = {
     "recipient": "to",
@@ -14,6 +16,7 @@ KINDS: dict[Kind, str] = {
     "bcc": "with a blind copy to",
     "attachments": "with attachments from",
     "folder": "within",
+    "mailbox": "for mail in",
     "host": "at",
     "shortcut": "for the shortcut",
     "app": "for the app",
@@ -42,6 +45,8 @@ class Subject(NamedTuple):
     def _compared(self) -> str:
         if self.kind == "shortcut":
             return self.value
+        if self.kind == "app":
+            return app_key(self.value)
         # Not `casefold`, which would make straße.example and strasse.example one address.
         value = unicodedata.normalize("NFC", self.value).lower()
         if self._is_folder:

@@ -15,6 +15,11 @@ def fold(text: str) -> str:
     return unicodedata.normalize("NFC", text).casefold()
 
 
+def app_key(name: str) -> str:
+    """An app's name as it is compared. Some, such as WhatsApp's, start with a direction mark."""
+    return fold(name).strip(" \u200e\u200f").removesuffix(".app")
+
+
 def pieces(text: str) -> Iterator[tuple[str, bool]]:
     """The text in order, as (piece, unseen). An invisible or direction-changing character comes as `U+202E`."""
     start = 0

@@ -86,7 +86,7 @@ class Approvals:
             repeat_of=earlier.id if earlier else None,
             created_at=now,
             expires_at=now + DECIDE_SECONDS,
-            subjects=None if job.asked.tier in (None, Tier.BLOCKED) else job.described().subjects,
+            subjects=None if job.asked.tier in (None, Tier.BLOCKED) else list(dict.fromkeys(job.described().subjects)),
             steps=[step.step() for step in job.steps],
         )
         entry.result, entry.approval_id = "pending", approval.id

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from gateway.agents import Grant, Tier
+from gateway.agents import Grant, Place, Tier
 from gateway.calls.policy import Policy
 from gateway.tools.action import Action, Tool
 
@@ -38,10 +38,12 @@ class Listings:
         self._cached = lru_cache(maxsize=64)(self._build)
 
     def for_grant(self, grant: Grant) -> Listing:
-        return self._cached(grant.tiers, grant.tools)
+        return self._cached(grant.tiers, grant.tools, tuple(grant.places.items()))
 
-    def _build(self, tiers: frozenset[Tier], names: frozenset[str] | None) -> Listing:
-        grant, listing = Grant(tiers, names), Listing([], [])
+    def _build(
+        self, tiers: frozenset[Tier], names: frozenset[str] | None, places: tuple[tuple[Place, frozenset[str]], ...]
+    ) -> Listing:
+        grant, listing = Grant(tiers, names, places=dict(places)), Listing([], [])
         for tool in self._tools.values():
             if offers := [offer for action in tool.actions.values() if (offer := self._offer(grant, action))]:
                 listing.tools.append(_tool(tool, offers))

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from gateway.agents import Grant, Tier
+from gateway.agents import PLACES, Grant, Tier
 from gateway.errors import CallError, OwnerError, suggest
 from gateway.rules import Rule
 from gateway.settings import Settings
@@ -106,6 +106,8 @@ class Policy:
             tier = Tier.PROTECTED
         if grant.tools is not None and action.tool not in grant.tools and name not in grant.tools:
             return Decision("not_allowed", tier, f"{name} is not among this agent's tools.")
+        if grant.places and (beyond := _beyond_limits(tier, grant, action)):
+            return Decision("not_allowed", tier, beyond)
         if tier is Tier.UNSAFE and not self._unsafe:
             return Decision("not_allowed", tier, f"{name} is unsafe, and the owner has not set `enable_unsafe`.")
         if tier not in grant.tiers:
@@ -119,6 +121,15 @@ class Policy:
         if name in self._unprotected:
             return Decision("run", tier, "The owner lists this under `unprotected`.")
         return Decision("ask", tier, "Protected actions need approval.")
+
+
+def _beyond_limits(tier: Tier, grant: Grant, action: Action) -> str | None:
+    for kind in grant.places:
+        if tier is Tier.UNSAFE or kind in action.crosses:
+            return f"This agent is limited to some {PLACES[kind]}, and {action.full_name} cannot be kept within them."
+    if action.apps and not grant.reaches("app", *action.apps):
+        return f"{action.full_name} needs {' or '.join(action.apps)}, which is not among this agent's apps."
+    return None
 
 
 def named(names: Iterable[str], actions: Collection[Action], setting: str) -> set[Action]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NoReturn, TypeVar
 
-from gateway.agents import Tier
+from gateway.agents import Place, Tier
 from gateway.tools.arguments import Signature
 from gateway.tools.plan import Plan
 
@@ -46,6 +46,10 @@ class Action:
     protected_if: str | None
     effects: tuple[Effect, ...]
     resource: str | None
+    apps: tuple[str, ...]
+    """An agent that is limited to some apps needs one of these, if there are any."""
+    crosses: frozenset[Place]
+    """The kinds of limit within which it cannot stay. An agent that has one is refused it."""
 
     @cached_property
     def full_name(self) -> str:
@@ -113,8 +117,10 @@ class Inverse:
 class Tool:
     """One MCP tool. Its actions are async functions that take a `Call` and annotated arguments."""
 
-    def __init__(self, name: str, description: str = "") -> None:
+    def __init__(self, name: str, description: str = "", *, app: str | None = None) -> None:
+        """`app` is the one that its actions drive or read, by its name in the Applications folder."""
         self.name = name
+        self.apps = (app,) if app else ()
         self.description = description
         self.actions: dict[str | None, Action] = {}
         self.inverses: dict[str, Inverse] = {}
@@ -140,19 +146,21 @@ class Tool:
         protected_if: str | None = None,
         effects: Iterable[str | Effect] = (),
         resource: str | None = None,
+        apps: Iterable[str] = (),
+        crosses: Iterable[Place] = (),
     ) -> Callable[[Handler], Handler]:
         """Declares an action, named after its function unless `name` is given.
 
         A function that has the tool's own name is its only action, and is called without `action`.
         `resource` is a URI at which the action's result can also be read as an MCP resource.
+        `apps` stands in for the tool's app. With several, the action must check which of them the agent can reach.
         """
 
         def declare(handler: Handler) -> Handler:
             given = name or handler.__name__.rstrip("_")
             labels = tuple(Effect(effect) if isinstance(effect, str) else effect for effect in effects)
-            action = Action(
-                self.name, None if given == self.name else given, tier, handler, lower, protected_if, labels, resource
-            )
+            own, reach = None if given == self.name else given, (tuple(apps) or self.apps, frozenset(crosses))
+            action = Action(self.name, own, tier, handler, lower, protected_if, labels, resource, *reach)
             if action.name in self.actions:
                 raise TypeError(f"{action.full_name} is declared twice")
             if (tier in _MUST_PLAN or protected_if) and action.supported and not action.plans:

@@ -5,9 +5,10 @@ from pathlib import Path
 
 from gateway.agents import Tier
 from gateway.errors import CallError, suggest
+from gateway.text import app_key
 from gateway.tools.action import Tool, single
 from gateway.tools.call import Call
-from gateway.tools.desktop import App, AppName, app_key, cuts_link, find_app, identity, named, shown
+from gateway.tools.desktop import App, AppName, app_subject, cuts_link, find_app, identity, named, running, shown
 from gateway.tools.lists import Cursor, Limit, page
 from gateway.tools.plan import Plan
 
@@ -61,10 +62,13 @@ async def open_(call: Call, name: AppName) -> object:
     if "/" in name or name.lstrip().startswith("~"):
         raise CallError("not_allowed", "Apps are opened by name, never by path.", "Give a name such as Safari.")
     installed = await call.files(partial(_installed, call.mac.home))
+    if call.limited("app"):
+        on_disk = {app_key(Path(app.get("path", "")).name) for app in await running(call)}
+        installed = {key: path for key, path in installed.items() if key in on_disk or call.within("app", key)}
     key = app_key(name)
     if key not in installed:
         # A running app can go by another name than the one on disk, as Visual Studio Code does.
-        keys = (app_key(Path(app.get("path", "")).name) for app in named(await call.hs("apps.running"), name))
+        keys = (app_key(Path(app.get("path", "")).name) for app in named(await running(call), name))
         key = next((each for each in keys if each in installed), key)
     if key not in installed:
         names = {each: path.stem for each, path in installed.items()}
@@ -96,7 +100,7 @@ async def force_quit(call: Call, name: AppName) -> Plan:
 @tool.action(Tier.OBSERVE, effects=["list_apps"])
 async def is_running(call: Call, name: AppName) -> object:
     """Check one app."""
-    apps = named(await call.hs("apps.running"), name)
+    apps = named(await running(call), name)
     # An app's widget can run, under the same name, while the app is closed.
     found = [public(app) for app in apps if not app.get("path", "").endswith(".appex")]
     return {"running": bool(found), "apps": found}
@@ -122,7 +126,7 @@ def public(app: App) -> App:
 async def _running(call: Call, query: str | None, limit: int, cursor: str | None) -> object:
     apps = [
         app
-        for app in await call.hs("apps.running")
+        for app in await running(call)
         if (app_key(query) in app_key(f"{app['name']}\n{app.get('bundleId', '')}\n") if query else app["inDock"])
     ]
     result = page(sorted(apps, key=lambda app: (app_key(app["name"]), app["pid"])), limit, cursor, public)
@@ -146,6 +150,7 @@ async def _quit(call: Call, name: str, force: bool) -> Plan:
         pin={"name": str(app["pid"])},
         warnings=["Work that is not saved will be lost."] if force else [],
         cuts_link=cuts,
+        subjects=[app_subject(app)],
     )
 
 

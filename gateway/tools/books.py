@@ -23,7 +23,7 @@ _BOOKS = """
     WHERE ZTITLE IS NOT NULL AND NOT coalesce(ZISHIDDEN, 0) AND ZCONTENTTYPE IS NOT 5
 """
 
-tool = Tool("apple_books")
+tool = Tool("apple_books", app="Books")
 
 
 @tool.action(Tier.READ)

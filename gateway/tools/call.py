@@ -8,7 +8,6 @@ from typing import Any, TypeVar
 
 from gateway.agents import Agent, Place, Tier
 from gateway.settings import Settings
-from gateway.text import fold
 from gateway.tools.action import Inverse
 from gateway.workers.applescript import Event
 from gateway.workers.commands import Output
@@ -44,8 +43,11 @@ class Call:
 
     def within(self, kind: Place, *names: object) -> bool:
         """Whether the owner's limits let the agent reach a place, given every name that it goes by, its id included."""
-        allowed = self.agent.grant.places.get(kind)
-        return allowed is None or not {fold(str(name)) for name in names}.isdisjoint(map(fold, allowed))
+        return self.agent.grant.reaches(kind, *names)
+
+    def limited(self, *kinds: Place) -> bool:
+        """Whether the agent has a limit of any of these kinds."""
+        return not self.agent.grant.places.keys().isdisjoint(kinds)
 
     async def hs(self, operation: str, /, *, deadline: float = 10, **data: object) -> Any:
         """Runs one of the Spoon's named operations."""

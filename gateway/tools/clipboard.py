@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Any
 
-from gateway.agents import Tier
+from gateway.agents import PLACES, Tier
 from gateway.errors import CallError
 from gateway.tools.action import Tool
 from gateway.tools.arguments import Text
@@ -16,7 +16,7 @@ WRITES = "set_clipboard"
 tool = Tool("apple_clipboard")
 
 
-@tool.action(Tier.CAPTURE)
+@tool.action(Tier.CAPTURE, crosses=PLACES)
 async def get(call: Call) -> object:
     """Read its text.
 

@@ -7,9 +7,11 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
+from gateway.agents import CONTENT
 from gateway.errors import CallError
+from gateway.rules import Subject
+from gateway.text import app_key
 from gateway.tools.call import Call
-from gateway.tools.lists import fold
 from gateway.tools.urls import is_gateway_page
 from gateway.workers.commands import Flag
 
@@ -25,9 +27,31 @@ Extent = Annotated[float, Field(gt=0, lt=100_000)]
 _LINKS = re.compile(r"hammerspoon|cloudflare|tailscale|ngrok|zerotier|wireguard|mac-gateway", re.IGNORECASE)
 
 
-def app_key(name: str) -> str:
-    """An app's name as it is compared. Some, such as WhatsApp's, start with a direction mark."""
-    return fold(name).strip(" \u200e\u200f").removesuffix(".app")
+async def running(call: Call) -> list[App]:
+    """Every action finds running apps here, so those outside the agent's limit do not exist for it."""
+    apps: list[App] = await call.hs("apps.running")
+    return [app for app in apps if call.within("app", app["name"], PurePath(app.get("path", "")).name)]
+
+
+async def reachable(call: Call, windows: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    if not call.limited("app"):
+        return windows
+    pids = {app["pid"] for app in await running(call)}
+    return [window for window in windows if window.get("pid") in pids]
+
+
+async def find_window(call: Call, id: int | None) -> dict[str, Any]:
+    """The window with this id, or the focused one."""
+    window: dict[str, Any] = await call.hs("windows.get", id=id)
+    if not await reachable(call, [window]):
+        # Word for word as the Spoon says it of a window that does not exist.
+        message = "No window has the focus." if id is None else f"No window has the id {id}."
+        raise CallError("not_found", message, "Take an id from hs_list_windows.")
+    return window
+
+
+def app_subject(app_or_window: dict[str, Any]) -> Subject:
+    return Subject("app", app_or_window.get("name") or app_or_window.get("app", ""))
 
 
 def named(apps: list[App], name: str) -> list[App]:
@@ -42,7 +66,7 @@ def named(apps: list[App], name: str) -> list[App]:
 
 async def find_app(call: Call, name: str | None, *, partly: bool = False) -> App:
     """One running app, or without a name the one in front."""
-    apps: list[App] = await call.hs("apps.running")
+    apps = await running(call)
     matches = [app for app in apps if app["frontmost"]] if name is None else named(apps, name)
     if not matches and partly and name and app_key(name):
         matches = [app for app in apps if app["inDock"] and app_key(name) in app_key(app["name"])]
@@ -75,8 +99,13 @@ async def cuts_link(call: Call, app: App) -> bool:
     return app["pid"] in needed
 
 
+def sees_titles(call: Call) -> bool:
+    """A title can name a file, a message or a note that lies outside the agent's limits."""
+    return call.may_read and not call.limited(*CONTENT)
+
+
 def shown(call: Call, window: dict[str, Any]) -> dict[str, Any]:
-    return window if call.may_read else {key: value for key, value in window.items() if key != "title"}
+    return window if sees_titles(call) else {key: value for key, value in window.items() if key != "title"}
 
 
 def shows_gateway(call: Call, addresses: list[str]) -> bool:

@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from gateway.errors import CallError
+from gateway.rules import Subject
 from gateway.tools.call import Call
-from gateway.tools.files import guarded, settled, told, unconfirmed
+from gateway.tools.files import guarded, settled, told, unconfirmed, withheld
 from gateway.tools.lists import listing, pick
 from gateway.tools.paths import PathGuard
 from gateway.tools.paths.names import key
@@ -34,6 +35,10 @@ class Document:
     def facts(self) -> dict[str, str]:
         return {"Document": self.id if self.path else f"{self.name} (never saved)"}
 
+    @property
+    def subjects(self) -> list[Subject]:
+        return [Subject("folder", str(Path(self.id).parent))] if self.path else []
+
     def named(self, call: Call) -> dict[str, object]:
         """For a result. Any agent may know the id of an untitled document, since it made that itself."""
         return ({} if self.path else {"id": self.id}) | told(call, id=self.id, name=self.name)
@@ -59,9 +64,13 @@ class Editor:
             return []
         return await guarded(call, lambda guard: [self._document(call, guard, row, windows) for row in rows])
 
+    async def known(self, call: Call) -> list[Document]:
+        """Those that the agent may know to be open."""
+        return [each for each in await self.documents(call) if each.reachable or not call.limited("folder")]
+
     async def target(self, call: Call, wanted: str | None) -> Document:
         """The document with this id, path or name, or else the front one. Pin its id."""
-        documents = await self.documents(call)
+        documents = await self.known(call)
         if not documents:
             raise CallError("not_found", f"{self.name} has no document open.", "Open or create one first.")
         if wanted is not None:
@@ -77,13 +86,13 @@ class Editor:
         return documents[0]
 
     async def list_open(self, call: Call) -> object:
-        documents = await self.documents(call)
+        documents = await self.known(call)
         items = [
             {"id": each.id, "name": each.name, "unsaved_changes": each.modified, "front": each is documents[0]}
             for each in documents
             if each.reachable
         ]
-        return listing(items, None) | {"withheld": len(documents) - len(items)}
+        return listing(items, None) | withheld(call, len(documents) - len(items))
 
     async def create(self, call: Call) -> Document:
         before = {each.handle for each in await self.documents(call)}

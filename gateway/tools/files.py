@@ -19,9 +19,14 @@ IF_SHARED = "the destination is in iCloud Drive, in a public folder or on anothe
 _SHARED = "Other people may share the destination, and would see this."
 
 
+def guard_for(call: Call) -> PathGuard:
+    """It touches the disk, so make it inside `call.files`."""
+    return PathGuard(call.mac.home, call.settings, call.agent.grant.places.get("folder"))
+
+
 async def guarded(call: Call, work: Callable[[PathGuard], T], deadline: float = 20) -> T:
     """Does file work in a thread, with a fresh path guard."""
-    return await call.files(lambda: work(PathGuard(call.mac.home, call.settings)), deadline=deadline)
+    return await call.files(lambda: work(guard_for(call)), deadline=deadline)
 
 
 async def recheck(call: Call, item: Item) -> None:
@@ -44,6 +49,11 @@ def sharing(guard: PathGuard, place: Item | Destination) -> list[str]:
 def told(call: Call, **private: object) -> dict[str, object]:
     """Parts of a result for agents with `read` alone. Even a resolved path tells where a link leads."""
     return private if call.may_read else {}
+
+
+def withheld(call: Call, count: int) -> dict[str, int]:
+    """To an agent that is limited to some folders, what lies outside them does not exist."""
+    return {} if call.limited("folder") else {"withheld": count}
 
 
 async def settled(check: Callable[[], Awaitable[T]], seconds: float = 2) -> T:

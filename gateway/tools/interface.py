@@ -5,11 +5,11 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from gateway.agents import Tier
+from gateway.agents import CONTENT, Tier
 from gateway.errors import CallError
 from gateway.tools.action import single
 from gateway.tools.call import Call
-from gateway.tools.desktop import AppName, find_app, identity, refuse_gateway, shows_gateway
+from gateway.tools.desktop import AppName, app_subject, find_app, identity, refuse_gateway, shows_gateway
 from gateway.tools.lists import fold
 from gateway.tools.plan import Plan
 
@@ -18,7 +18,7 @@ MAX_SEARCHED = 5000
 Role = Annotated[str, Field(min_length=1, max_length=40)]
 
 
-@single(Tier.CAPTURE)
+@single(Tier.CAPTURE, crosses=CONTENT)
 async def hs_ui_inspect(
     call: Call,
     app: AppName | None = None,
@@ -83,7 +83,15 @@ async def hs_ui_press(
         "Action": offered,
     }
     run = partial(call.hs, "interface.press", seen=seen, action=offered, deadline=20, **where)
-    return Plan("Operate a control in an app.", facts, run, undo=None, pin={"app": str(found["pid"])}, state=seen)
+    return Plan(
+        "Operate a control in an app.",
+        facts,
+        run,
+        undo=None,
+        pin={"app": str(found["pid"])},
+        state=seen,
+        subjects=[app_subject(found)],
+    )
 
 
 def _same_term(wanted: str | None, term: str) -> bool:

@@ -9,6 +9,7 @@ from gateway.tools.arguments import Name
 from gateway.tools.call import Call
 from gateway.tools.documents import Editor
 from gateway.tools.files import IF_SHARED, guarded, settled, sharing, told, unconfirmed
+from gateway.tools.finder.trash import CREATED, remember_created
 from gateway.tools.paths import ending, transfers
 from gateway.tools.pictures import scratch
 from gateway.tools.plan import Plan
@@ -21,7 +22,7 @@ def _declare(name: str, endings: str) -> Editor:
     """Declares the three actions that each app has."""
     editor = Editor(name, f"com.apple.iWork.{name}", endings.split(), ids=True)
 
-    @tool.action(Tier.CONTROL, name=f"{name.lower()}_create")
+    @tool.action(Tier.CONTROL, name=f"{name.lower()}_create", apps=[name])
     async def create(call: Call) -> object:
         """New blank document.
 
@@ -29,7 +30,7 @@ def _declare(name: str, endings: str) -> Editor:
         """
         return (await editor.create(call)).named(call)
 
-    @tool.action(Tier.READ, name=f"{name.lower()}_open")
+    @tool.action(Tier.READ, name=f"{name.lower()}_open", apps=[name])
     async def open_(call: Call, path: Name) -> object:
         """Open a file.
 
@@ -37,7 +38,7 @@ def _declare(name: str, endings: str) -> Editor:
         """
         return (await editor.open(call, path)).named(call)
 
-    @tool.action(Tier.WRITE, name=f"{name.lower()}_export_pdf", protected_if=IF_SHARED)
+    @tool.action(Tier.WRITE, name=f"{name.lower()}_export_pdf", protected_if=IF_SHARED, apps=[name])
     async def export_pdf(call: Call, path: Name, document: Name | None = None) -> Plan:
         """Export to a new .pdf file."""
         return await _export(call, editor, path, document)
@@ -50,13 +51,13 @@ NUMBERS = _declare("Numbers", ".numbers .xls .xlsx .csv .tsv")
 KEYNOTE = _declare("Keynote", ".key .ppt .pptx")
 
 
-@tool.action(Tier.CONTROL)
+@tool.action(Tier.CONTROL, apps=["Keynote"])
 async def keynote_start_slideshow(call: Call, document: Name | None = None) -> Plan:
     """Start presenting."""
     return await _slideshow(call, document, playing=True)
 
 
-@tool.action(Tier.CONTROL)
+@tool.action(Tier.CONTROL, apps=["Keynote"])
 async def keynote_stop_slideshow(call: Call) -> Plan:
     """Stop presenting."""
     return await _slideshow(call, None, playing=False)
@@ -77,8 +78,15 @@ async def _slideshow(call: Call, document: str | None, *, playing: bool) -> Plan
         return {"playing": playing} | deck.named(call)
 
     if playing:
-        return Plan("Start a slideshow.", deck.facts(), run, undo="Press Esc.", pin={"document": deck.id})
-    return Plan("Stop the slideshow.", deck.facts(), run, undo="Play it again.")
+        return Plan(
+            "Start a slideshow.",
+            deck.facts(),
+            run,
+            undo="Press Esc.",
+            pin={"document": deck.id},
+            subjects=deck.subjects,
+        )
+    return Plan("Stop the slideshow.", deck.facts(), run, undo="Play it again.", subjects=deck.subjects)
 
 
 async def _export(call: Call, editor: Editor, path: str, document: str | None) -> Plan:
@@ -95,13 +103,15 @@ async def _export(call: Call, editor: Editor, path: str, document: str | None) -
             if not await call.files(lambda: _is_pdf(made)):
                 raise unconfirmed(editor.name, "write a PDF")
             await call.files(lambda: transfers.deliver(made, to), deadline=120)
+            await remember_created(call, to)
         return {"exported": True} | told(call, path=to.shown, document=source.id)
 
     return Plan(
         f"Export a {editor.name} document as a PDF.",
         source.facts() | {"New file": to.shown},
         run,
-        undo="Move the PDF to the Trash.",
+        undo=CREATED,
+        subjects=[*source.subjects, to.subject],
         pin={"document": source.id},
         warnings=warnings,
         protected=bool(warnings),

@@ -12,7 +12,7 @@ from gateway.errors import CallError
 from gateway.tools import clipboard
 from gateway.tools.action import Lower, Tool, single
 from gateway.tools.call import Call
-from gateway.tools.desktop import AppName, Window, find_app, identity, refuse_gateway
+from gateway.tools.desktop import AppName, Window, app_subject, find_app, identity, refuse_gateway
 from gateway.tools.plan import Plan
 
 _SPELLINGS = {"cmd": "command ⌘ meta", "ctrl": "control ⌃", "alt": "option opt ⌥", "shift": "⇧", "fn": "function"}
@@ -150,4 +150,5 @@ async def _plan(
         undo=None,
         pin={"app": str(app["pid"]), "windowId": window.get("id")},
         state=[window.get("id"), window["addresses"]],
+        subjects=[app_subject(app)],
     )

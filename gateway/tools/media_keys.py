@@ -9,7 +9,7 @@ from gateway.tools.call import Call
 MediaKey = Literal["playpause", "next", "previous", "fast", "rewind"]
 
 
-@single(Tier.CONTROL, effects=["media_key"])
+@single(Tier.CONTROL, crosses=["app"], effects=["media_key"])
 async def hs_media_control(call: Call, action: MediaKey) -> object:
     """Press a playback key.
 

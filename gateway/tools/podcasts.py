@@ -25,7 +25,7 @@ _EPISODES = """
     FROM ZMTEPISODE AS episode JOIN ZMTPODCAST AS show ON show.Z_PK = ZPODCAST
 """
 
-tool = Tool("apple_podcasts")
+tool = Tool("apple_podcasts", app="Podcasts")
 
 
 @tool.action(Tier.OBSERVE)

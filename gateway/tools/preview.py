@@ -9,7 +9,7 @@ from gateway.tools.documents import Editor
 from gateway.tools.paths import IMAGES
 from gateway.tools.plan import Plan
 
-tool = Tool("apple_preview", "Preview. `document` defaults to the front one.")
+tool = Tool("apple_preview", "Preview. `document` defaults to the front one.", app="Preview")
 PREVIEW = Editor("Preview", "com.apple.Preview", IMAGES | {".pdf"})
 
 
@@ -42,7 +42,14 @@ async def close(call: Call, document: Name | None = None) -> Plan:
         await PREVIEW.close(call, target)
         return {"closed": True} | target.named(call)
 
-    return Plan("Close a document in Preview.", target.facts(), run, undo="Open it again.", pin={"document": target.id})
+    return Plan(
+        "Close a document in Preview.",
+        target.facts(),
+        run,
+        undo="Open it again.",
+        pin={"document": target.id},
+        subjects=target.subjects,
+    )
 
 
 @tool.action(Tier.CONTROL)
@@ -51,7 +58,7 @@ async def close_all(call: Call) -> Plan:
 
     Those with unsaved changes and those out of reach stay open, and `left_open` counts them.
     """
-    documents = await PREVIEW.documents(call)
+    documents = await PREVIEW.known(call)
     closing = [each for each in documents if each.reachable and not each.modified]
 
     async def run() -> object:
@@ -59,4 +66,5 @@ async def close_all(call: Call) -> Plan:
         return {"closed": len(closing), "left_open": len(documents) - len(closing)}
 
     facts = {"Documents": "\n".join(sorted(each.id for each in closing)) or "None"}
-    return Plan("Close Preview's saved documents.", facts, run, undo="Open them again.")
+    subjects = [subject for each in closing for subject in each.subjects]
+    return Plan("Close Preview's saved documents.", facts, run, undo="Open them again.", subjects=subjects)

@@ -8,15 +8,17 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from gateway.agents import Tier
+from gateway.agents import CONTENT, PLACES, Tier
 from gateway.credentials import new_id
 from gateway.errors import CallError
 from gateway.tools.action import Tool
 from gateway.tools.arguments import Name
 from gateway.tools.call import Call
 from gateway.tools.clipboard import WRITES
-from gateway.tools.desktop import Extent, Position, ScreenIndex, Window, refuse_gateway
-from gateway.tools.paths import Destination, PathGuard
+from gateway.tools.desktop import Extent, Position, ScreenIndex, Window, app_subject, find_window, refuse_gateway
+from gateway.tools.files import guarded
+from gateway.tools.finder.trash import CREATED, remember_created
+from gateway.tools.paths import Destination
 from gateway.tools.plan import Picture, Plan
 
 MAX_PICTURE = 699_000
@@ -32,7 +34,7 @@ _LOOKS = ["screenshot"]
 tool = Tool("apple_screenshot", "Returns an image. `path` also saves it.")
 
 
-@tool.action(Tier.CAPTURE, effects=_LOOKS)
+@tool.action(Tier.CAPTURE, effects=_LOOKS, crosses=PLACES)
 async def full(call: Call, path: Name | None = None, screen: ScreenIndex = None, side: Side = _SIDE) -> Plan:
     """Capture a screen.
 
@@ -43,7 +45,7 @@ async def full(call: Call, path: Name | None = None, screen: ScreenIndex = None,
     return await _plan(call, f"screen {screen or 0}", {"screen": screen or 0}, path, side)
 
 
-@tool.action(Tier.CAPTURE, effects=_LOOKS)
+@tool.action(Tier.CAPTURE, effects=_LOOKS, crosses=PLACES)
 async def timed(
     call: Call,
     seconds: Annotated[float, Field(ge=0, le=30)] = 5,
@@ -56,14 +58,14 @@ async def timed(
     return await _plan(call, what, {"screen": screen or 0}, path, side, wait=seconds)
 
 
-@tool.action(Tier.CAPTURE, effects=[*_LOOKS, WRITES])
+@tool.action(Tier.CAPTURE, effects=[*_LOOKS, WRITES], crosses=PLACES)
 async def clipboard(call: Call, screen: ScreenIndex = None, side: Side = _SIDE) -> Plan:
     """Capture it to the clipboard."""
     what = f"screen {screen or 0}, and put it on the clipboard"
     return await _plan(call, what, {"screen": screen or 0, "hold": new_id("picture")}, None, side)
 
 
-@tool.action(Tier.CAPTURE, effects=_LOOKS)
+@tool.action(Tier.CAPTURE, effects=_LOOKS, crosses=PLACES)
 async def area(
     call: Call,
     x: Position | None = None,
@@ -84,16 +86,17 @@ async def area(
     return await _plan(call, what, {"area": {"x": x, "y": y, "w": width, "h": height}}, path, side)
 
 
-@tool.action(Tier.CAPTURE, effects=_LOOKS)
+@tool.action(Tier.CAPTURE, effects=_LOOKS, crosses=CONTENT)
 async def window(call: Call, window: Window = None, path: Name | None = None, side: Side = _SIDE) -> Plan:
     """Capture a window.
 
     Without `windowId` it is the focused one. It may be covered by others. The gateway's own pages are refused.
     """
-    found = await call.hs("windows.page", id=window)
+    found = await call.hs("windows.page", id=(await find_window(call, window))["id"] if call.limited("app") else window)
     refuse_gateway(call, found["addresses"])
     plan = await _plan(call, f"window {found['id']}", {"window": found["id"]}, path, side)
     plan.facts, plan.pin = {"App": found.get("app", ""), **plan.facts}, {"windowId": found["id"]}
+    plan.subjects = [app_subject(found), *plan.subjects]
     return plan
 
 
@@ -104,7 +107,7 @@ async def _plan(call: Call, what: str, target: dict[str, Any], path: str | None,
         if not (kind := _TYPES.get(PurePath(path).suffix.lower())):
             message = "The path must name a file that ends in .png or .jpg."
             raise CallError("invalid_arguments", message, "Give one such as ~/Desktop/Screenshot.png.")
-        place = await call.files(lambda: PathGuard(call.mac.home, call.settings).new(path))
+        place = await guarded(call, lambda guard: guard.new(path))
         forms.append({"type": kind, "most": MAX_FILE})
 
     async def run() -> Picture:
@@ -116,13 +119,18 @@ async def _plan(call: Call, what: str, target: dict[str, Any], path: str | None,
         details = {"width": picture["width"], "height": picture["height"], "bounds": taken["bounds"]}
         if place:
             await call.files(partial(_save, place, taken["images"][1]["data"]))
+            await remember_created(call, place)
             details["path"] = place.shown
         if "hold" in target:
             await call.hs("screenshots.copy", ticket=target["hold"])
             details["clipboard"] = True
         return Picture(base64.b64decode(picture["data"]), "image/jpeg", details)
 
-    return Plan(f"Take a screenshot of {what}.", {"Saved as": place.shown} if place else {}, run, undo=None)
+    summary = f"Take a screenshot of {what}."
+    if place is None:
+        return Plan(summary, {}, run, undo=None)
+    undo = f"{CREATED} The agent keeps the picture."
+    return Plan(summary, {"Saved as": place.shown}, run, undo=undo, subjects=[place.subject])
 
 
 def _save(place: Destination, data: str) -> None:

@@ -9,11 +9,12 @@ from gateway.tools.arguments import Name, Text
 from gateway.tools.call import Call
 from gateway.tools.documents import Document, Editor
 from gateway.tools.files import guarded, settled, sharing, text_page, unconfirmed
+from gateway.tools.finder.trash import CREATED, remember_created
 from gateway.tools.lists import Cursor
 from gateway.tools.paths import TEXTS, ending
 from gateway.tools.plan import Plan
 
-tool = Tool("apple_textedit", "TextEdit. `document` defaults to the front one.")
+tool = Tool("apple_textedit", "TextEdit. `document` defaults to the front one.", app="TextEdit")
 TEXTEDIT = Editor("TextEdit", "com.apple.TextEdit", TEXTS | {".rtf", ".rtfd", ".doc", ".docx", ".odt"})
 
 _PREVIEW = 2000
@@ -87,6 +88,7 @@ async def set_text(call: Call, text: Text, document: Name | None = None) -> Plan
         undo=_REVERT if target.path and not target.modified else None,
         pin={"document": target.id},
         state=_digest(old),
+        subjects=target.subjects,
         warnings=warnings,
     )
 
@@ -115,7 +117,9 @@ async def save(call: Call, document: Name | None = None, path: Name | None = Non
         return {"saved": True} | target.named(call)
 
     summary, facts = "Save a TextEdit document over its file.", target.facts() | {"Text": text}
-    return Plan(summary, facts, run, undo=_REVERT, pin={"document": target.id}, state=_digest(text))
+    return Plan(
+        summary, facts, run, undo=_REVERT, pin={"document": target.id}, state=_digest(text), subjects=target.subjects
+    )
 
 
 @tool.action(Tier.PROTECTED)
@@ -139,6 +143,7 @@ async def close(call: Call, document: Name | None = None) -> Plan:
         undo=None if loses else "Open it again.",
         pin={"document": target.id},
         state=_digest(text),
+        subjects=target.subjects,
         warnings=["The document has unsaved changes, which will be lost."] if loses else [],
     )
 
@@ -157,12 +162,20 @@ async def _first_save(call: Call, draft: Document, text: str, path: str) -> Plan
 
     async def run() -> object:
         await call.files(write)
+        await remember_created(call, to)
         await TEXTEDIT.close(call, draft, discard=True)
         return {"saved": True} | (await TEXTEDIT.open(call, str(to.path))).named(call)
 
     facts = draft.facts() | {"New file": to.shown, "Text": text}
-    undo = "Move the file to the Trash."
-    return Plan("Save a new TextEdit document.", facts, run, undo=undo, pin={"document": draft.id}, warnings=warnings)
+    return Plan(
+        "Save a new TextEdit document.",
+        facts,
+        run,
+        undo=CREATED,
+        pin={"document": draft.id},
+        warnings=warnings,
+        subjects=[to.subject],
+    )
 
 
 async def _text(call: Call, document: Document) -> str:

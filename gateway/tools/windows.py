@@ -1,5 +1,6 @@
 """Windows and screens. Hammerspoon's tools and `apple_windows` are names for one implementation."""
 
+from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import Field
@@ -7,9 +8,24 @@ from pydantic import Field
 from gateway.agents import Tier
 from gateway.errors import CallError
 from gateway.tools import apps
-from gateway.tools.action import Tool, single
+from gateway.tools.action import single
 from gateway.tools.call import Call
-from gateway.tools.desktop import AppName, Extent, Position, ScreenIndex, Window, WindowId, cuts_link, find_app, shown
+from gateway.tools.desktop import (
+    AppName,
+    Extent,
+    Position,
+    ScreenIndex,
+    Window,
+    WindowId,
+    app_subject,
+    cuts_link,
+    find_app,
+    find_window,
+    reachable,
+    sees_titles,
+    shown,
+)
+from gateway.tools.layout import remember_layout, tool
 from gateway.tools.lists import Cursor, Limit, exactly_one, fold, page, pick
 from gateway.tools.plan import Plan
 
@@ -39,7 +55,6 @@ else:
 
 _PLACES = ["place_window"]
 
-tool = Tool("apple_windows", "Without windowId, the focused window.")
 tool.action(Tier.CONTROL, name="hide_app", effects=["hide_app"])(apps.hide)
 tool.action(Tier.CONTROL, name="switch_to", effects=apps.OPENS)(apps.open_)
 
@@ -53,7 +68,7 @@ async def hs_list_windows(
     `app` is part of an app's name. Titles are given only to an agent that holds `read`, and never those of the
     gateway's own pages. macOS lists the windows of the current spaces, and those that are minimized or hidden.
     """
-    windows = [each for each in await call.hs("windows.list") if fold(app or "") in fold(each.get("app", ""))]
+    windows = [each for each in await _all(call) if fold(app or "") in fold(each.get("app", ""))]
     return page(windows, limit, cursor, lambda window: shown(call, window))
 
 
@@ -77,11 +92,12 @@ async def hs_focus_window(
     """
     exactly_one(id=id, title=title)
     if title is not None:
-        if not call.may_read:
-            raise CallError("not_allowed", "Finding a window by title needs the read tier.", "Give its id.")
-        titled = [each for each in await call.hs("windows.list") if each.get("title")]
+        if not sees_titles(call):
+            message = "Finding a window by title needs the read tier, and no limit other than to apps."
+            raise CallError("not_allowed", message, "Give its id.")
+        titled = [each for each in await _all(call) if each.get("title")]
         id = pick(call, "window", title, titled, lambda each: each["title"], lambda each: each["id"])["id"]
-    plan = _change(call, await _find(call, id), "Bring a window to the front.", "focus")
+    plan = _change(call, await find_window(call, id), "Bring a window to the front.", "focus")
     plan.pin = {"id": id, "title": None}
     return plan
 
@@ -94,7 +110,7 @@ async def hs_move_window(
     y: Position | None = None,
     width: Extent | None = None,
     height: Extent | None = None,
-) -> object:
+) -> Plan:
     """Move or resize a window.
 
     What is left out stays as it is. Bounds that are on no screen are refused. `exact` is false when the app rounded
@@ -102,7 +118,11 @@ async def hs_move_window(
     """
     if x is y is width is height is None:
         raise CallError("invalid_arguments", "Give at least one of: x, y, width, height.", "")
-    return shown(call, await call.hs("windows.move", id=id, x=x, y=y, width=width, height=height))
+    bounds = {"x": x, "y": y, "width": width, "height": height}
+    summary = f"Move a window: {', '.join(f'{name} {value:g}' for name, value in bounds.items() if value is not None)}."
+    plan = _change(call, await find_window(call, id), summary, "move", **bounds)
+    plan.pin = {}
+    return plan
 
 
 @single(Tier.CONTROL, effects=_PLACES)
@@ -133,16 +153,21 @@ async def list_windows(call: Call) -> object:
 @tool.action(Tier.CONTROL, effects=["minimize"])
 async def minimize(call: Call, window: Window = None) -> Plan:
     """Send it to the Dock."""
-    return _change(call, await _find(call, window), "Send a window to the Dock.", "minimize")
+    return _change(call, await find_window(call, window), "Send a window to the Dock.", "minimize")
 
 
-@tool.action(Tier.CONTROL, effects=["minimize"])
+@tool.action(Tier.CONTROL, effects=["minimize"], crosses=["app"])
 async def minimize_all(call: Call) -> object:
     """Send all to the Dock.
 
     Dialogs, panels and full-screen windows cannot go there, and their ids are given as `skipped`.
     """
-    return await call.hs("windows.minimizeAll", deadline=40)
+    before = await _all(call)
+    try:
+        return await call.hs("windows.minimizeAll", deadline=40)
+    finally:
+        with suppress(CallError):
+            remember_layout(call, before, await _all(call))
 
 
 @tool.action(Tier.CONTROL, effects=_PLACES)
@@ -166,20 +191,20 @@ async def right_half(call: Call, window: Window = None) -> Plan:
 @tool.action(Tier.CONTROL, effects=_PLACES)
 async def center(call: Call, window: Window = None) -> Plan:
     """Centre it, at its size."""
-    return _change(call, await _find(call, window), "Centre a window on its screen.", "center")
+    return _change(call, await find_window(call, window), "Centre a window on its screen.", "center")
 
 
 @tool.action(Tier.CONTROL, effects=_PLACES)
 async def resize(call: Call, width: Extent, height: Extent, window: Window = None) -> Plan:
     """Set its size."""
     summary = f"Resize a window to {width:g} by {height:g}."
-    return _change(call, await _find(call, window), summary, "move", width=width, height=height)
+    return _change(call, await find_window(call, window), summary, "move", width=width, height=height)
 
 
 @tool.action(Tier.CONTROL)
 async def fullscreen(call: Call, window: Window = None) -> Plan:
     """Enter or leave full screen."""
-    found = await _find(call, window)
+    found = await find_window(call, window)
     summary = "Take a window out of full screen." if found["fullScreen"] else "Put a window in full screen."
     return _change(call, found, summary, "fullScreen", on=not found["fullScreen"])
 
@@ -190,7 +215,7 @@ async def close(call: Call, window: Window = None) -> Plan:
 
     The window is the one that had the focus when you asked. If its app asks whether to save, the call fails.
     """
-    found = await _find(call, window)
+    found = await find_window(call, window)
     plan = _change(call, found, "Close a window.", "close")
     plan.facts, plan.undo = {**plan.facts, "Title": found.get("title", "One of the gateway's own pages")}, None
     plan.warnings = ["Work that is not saved may be lost."]
@@ -199,7 +224,7 @@ async def close(call: Call, window: Window = None) -> Plan:
     return plan
 
 
-@tool.action(Tier.CONTROL, effects=["hide_app"])
+@tool.action(Tier.CONTROL, effects=["hide_app"], crosses=["app"])
 async def hide_others(call: Call, name: AppName | None = None) -> Plan:
     """Hide all but one app.
 
@@ -211,24 +236,40 @@ async def hide_others(call: Call, name: AppName | None = None) -> Plan:
         return await call.hs("apps.hideOthers", pid=app["pid"])
 
     pin = {"name": str(app["pid"])}
-    return Plan("Hide all apps but one.", {"Stays visible": app["name"]}, run, undo="Open them again.", pin=pin)
+    return Plan(
+        "Hide all apps but one.",
+        {"Stays visible": app["name"]},
+        run,
+        undo="Open them again.",
+        pin=pin,
+        subjects=[app_subject(app)],
+    )
 
 
-async def _find(call: Call, id: int | None) -> dict[str, Any]:
-    window: dict[str, Any] = await call.hs("windows.get", id=id)
-    return window
+async def _all(call: Call) -> list[dict[str, Any]]:
+    return await reachable(call, await call.hs("windows.list"))
 
 
 async def _tile(call: Call, id: int | None, preset: str, screen: int | None = None) -> Plan:
     summary = f"Tile a window: {preset}" + ("." if screen is None else f", on screen {screen}.")
-    return _change(call, await _find(call, id), summary, "layout", edges=_EDGES[preset], screen=screen)
+    return _change(call, await find_window(call, id), summary, "layout", edges=_EDGES[preset], screen=screen)
 
 
 def _change(call: Call, window: dict[str, Any], summary: str, operation: str, **data: Any) -> Plan:
     """The owner can have any of these wait for approval, and approving on the Mac moves the focus. Hence the pin."""
 
     async def run() -> object:
-        return shown(call, await call.hs(f"windows.{operation}", id=window["id"], **data))
+        try:
+            after = await call.hs(f"windows.{operation}", id=window["id"], **data)
+        except CallError as error:
+            # An app that refuses the bounds may still have moved the window part of the way.
+            if error.code == "failed":
+                with suppress(CallError):
+                    remember_layout(call, [window], [await find_window(call, window["id"])])
+            raise
+        remember_layout(call, [window], [after])
+        return shown(call, after)
 
     facts = {"App": window.get("app", ""), "Window": str(window["id"])}
-    return Plan(summary, facts, run, undo="Put the window back.", pin={"windowId": window["id"]})
+    undo = "Raise the other window again." if operation == "focus" else "Undo puts it back, unless it has been moved."
+    return Plan(summary, facts, run, undo=undo, pin={"windowId": window["id"]}, subjects=[app_subject(window)])

@@ -58,7 +58,7 @@ def furnish(folder):
 
 def guard_for(home, **changes):
     usual = {"home": home / "Documents/work/state", "permissions_file": home / "Documents/rules.json"}
-    return PathGuard(home, Settings(**usual | changes))
+    return PathGuard(home, Settings(**usual | changes), None)
 
 
 @pytest.fixture
@@ -127,7 +127,7 @@ def test_the_exclusions_hold_whatever_the_roots(fixed):
 
 def test_a_home_inside_the_state_folder_or_behind_a_link_works(fixed, tmp_path):
     link(tmp_path / "via", fixed)
-    guard = PathGuard(tmp_path / "via", Settings(home=fixed.parent))
+    guard = PathGuard(tmp_path / "via", Settings(home=fixed.parent), None)
     assert guard.file(tmp_path / "via" / NOTES[2:]).shown == guard.file(NOTES).shown == NOTES
 
 

@@ -6,11 +6,13 @@ from dataclasses import dataclass
 
 from gateway.agents import Tier
 from gateway.errors import CallError
+from gateway.tools.action import Inverse
 from gateway.tools.arguments import Name
 from gateway.tools.call import Call
 from gateway.tools.files import IF_SHARED, guarded, recheck, recheck_free, sharing, told, unconfirmed
 from gateway.tools.finder import FINDER, tool
-from gateway.tools.finder.items import extent, facts
+from gateway.tools.finder.items import extent, facts, former_place, unchanged
+from gateway.tools.finder.trash import CREATED, remember_created
 from gateway.tools.paths import Destination, Item, PathGuard, ending, transfers
 from gateway.tools.plan import Plan
 from gateway.workers.applescript import Kind
@@ -28,6 +30,19 @@ class _Transfer:
     facts: dict[str, str]
     warnings: list[str]
 
+    def plan(self, summary: str, run: Callable[[], Awaitable[object]], undo: str, state: str | None = None) -> Plan:
+        subjects, warned = [self.item.subject, self.to.subject], bool(self.warnings)
+        return Plan(
+            summary,
+            self.facts,
+            run,
+            undo=undo,
+            state=state,
+            warnings=self.warnings,
+            protected=warned,
+            subjects=subjects,
+        )
+
 
 @tool.action(Tier.WRITE, protected_if=IF_SHARED)
 async def create_folder(call: Call, name: Name, location: Name = "~/Desktop") -> Plan:
@@ -37,10 +52,18 @@ async def create_folder(call: Call, name: Name, location: Name = "~/Desktop") ->
 
     async def run() -> object:
         await call.files(to.make_folder)
+        await remember_created(call, to)
         return {"created": True} | told(call, path=to.shown)
 
-    undo = "Move the folder to the Trash."
-    return Plan("Make a folder.", {"New folder": to.shown}, run, undo=undo, warnings=warnings, protected=bool(warnings))
+    return Plan(
+        "Make a folder.",
+        {"New folder": to.shown},
+        run,
+        undo=CREATED,
+        warnings=warnings,
+        protected=bool(warnings),
+        subjects=[to.subject],
+    )
 
 
 @tool.action(Tier.WRITE, protected_if=IF_SHARED)
@@ -60,9 +83,10 @@ async def copy(call: Call, path: Name, destination: Name) -> Plan:
 
     async def run() -> object:
         await call.files(lambda: transfers.copy(transfer.item, transfer.to), deadline=COPY_SECONDS)
+        await remember_created(call, transfer.to)
         return {"copied": True} | told(call, path=transfer.to.shown)
 
-    return await _plan(call, "Copy a file or folder.", transfer, run, "Move the copy to the Trash.")
+    return await _plan(call, "Copy a file or folder.", transfer, run, CREATED)
 
 
 @tool.action(Tier.WRITE, protected_if=IF_SHARED)
@@ -91,8 +115,7 @@ async def create_alias(call: Call, path: Name, destination: Name) -> Plan:
             raise unconfirmed("Finder", "make the alias")
         return {"created": True} | told(call, path=to.shown)
 
-    warnings, undo = transfer.warnings, "Move the alias to the Trash."
-    return Plan("Make an alias.", transfer.facts, run, undo=undo, warnings=warnings, protected=bool(warnings))
+    return transfer.plan("Make an alias.", run, "Move the alias to the Trash by hand.")
 
 
 @tool.action(Tier.PROTECTED)
@@ -111,10 +134,10 @@ async def move(call: Call, path: Name, destination: Name) -> Plan:
     transfer = await guarded(call, resolve)
 
     async def run() -> object:
-        await relocate(call, transfer.item, transfer.to)
+        await _relocate(call, transfer, move_back)
         return {"moved": True} | told(call, path=transfer.to.shown, was=transfer.item.shown)
 
-    return await _plan(call, "Move a file or folder.", transfer, run, "Move it back.")
+    return await _plan(call, "Move a file or folder.", transfer, run, "Undo moves it back, unless it has changed.")
 
 
 @tool.action(Tier.PROTECTED)
@@ -131,15 +154,40 @@ async def rename(call: Call, path: Name, new_name: Name) -> Plan:
     transfer = await guarded(call, resolve)
 
     async def run() -> object:
-        await relocate(call, transfer.item, transfer.to)
+        await _relocate(call, transfer, rename_back)
         return {"renamed": True} | told(call, path=transfer.to.shown, was=transfer.item.shown)
 
-    return await _plan(call, "Rename a file or folder.", transfer, run, "Give it its old name again.")
+    return await _plan(
+        call, "Rename a file or folder.", transfer, run, "Undo gives it its old name, unless it has changed."
+    )
 
 
-async def relocate(call: Call, item: Item, to: Destination) -> None:
-    """Every move and rename."""
+@tool.inverse(like="move")
+async def move_back(call: Call, path: str, was: str, mark: str) -> Plan:
+    def resolve(guard: PathGuard) -> _Transfer:
+        item = unchanged(guard, path, mark)
+        to = former_place(guard, was, item)
+        return _Transfer(item, to, facts(item) | {"To": to.shown}, sharing(guard, to))
+
+    transfer = await guarded(call, resolve)
+
+    async def run() -> object:
+        await call.files(lambda: transfers.move(transfer.item, transfer.to))
+        return {"restored": True} | told(call, path=transfer.to.shown)
+
+    return transfer.plan("Give a file or folder its former place and name.", run, "Move it again.")
+
+
+@tool.inverse(like="rename")
+async def rename_back(call: Call, path: str, was: str, mark: str) -> Plan:
+    return await move_back.handler(call, path, was, mark)
+
+
+async def _relocate(call: Call, transfer: _Transfer, inverse: Inverse) -> None:
+    item, to = transfer.item, transfer.to
+    mark = await call.files(item.mark)
     await call.files(lambda: transfers.move(item, to))
+    call.remember(f"Move {to.shown} back to {item.shown}.", inverse, path=to.shown, was=item.shown, mark=mark)
 
 
 def _into(guard: PathGuard, path: str, destination: str) -> _Transfer:
@@ -151,5 +199,4 @@ def _into(guard: PathGuard, path: str, destination: str) -> _Transfer:
 
 
 async def _plan(call: Call, summary: str, transfer: _Transfer, run: Callable[[], Awaitable[object]], undo: str) -> Plan:
-    state, warnings = await call.files(transfer.item.state), transfer.warnings
-    return Plan(summary, transfer.facts, run, undo=undo, state=state, warnings=warnings, protected=bool(warnings))
+    return transfer.plan(summary, run, undo, await call.files(transfer.item.state))

@@ -6,6 +6,7 @@ from urllib.parse import unquote, urlsplit
 
 from gateway.agents import Tier
 from gateway.errors import CallError
+from gateway.rules import Subject
 from gateway.tools.arguments import Name
 from gateway.tools.call import Call
 from gateway.tools.files import settled
@@ -59,7 +60,7 @@ async def disk_info(call: Call) -> object:
     }
 
 
-@tool.action(Tier.PROTECTED, effects=["eject"])
+@tool.action(Tier.PROTECTED, effects=["eject"], crosses=["folder"])
 async def eject_disk(call: Call, name: Name) -> Plan:
     """Eject a disk.
 
@@ -71,7 +72,7 @@ async def eject_disk(call: Call, name: Name) -> Plan:
     return _ejecting(call, "Eject a disk.", [disk], {"name": str(disk.path)})
 
 
-@tool.action(Tier.PROTECTED, effects=["eject"])
+@tool.action(Tier.PROTECTED, effects=["eject"], crosses=["folder"])
 async def eject_all(call: Call) -> Plan:
     """Eject every ejectable disk.
 
@@ -103,4 +104,5 @@ def _ejecting(call: Call, summary: str, disks: list[Disk], pin: dict[str, object
         return {"ejected": [disk.name for disk in disks]}
 
     facts = {"Disks": "\n".join(f"{disk.name} ({disk.path})" for disk in disks) or "None"}
-    return Plan(summary, facts, run, undo="Connect it again.", pin=pin, state=[disk.id for disk in disks])
+    ids, subjects = [disk.id for disk in disks], [Subject("folder", str(disk.path)) for disk in disks]
+    return Plan(summary, facts, run, undo="Connect it again.", pin=pin, state=ids, subjects=subjects)

@@ -1,10 +1,13 @@
 """Describing files, and finding the ones that Finder's answers name."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from stat import S_ISDIR
 
 from gateway import clock
-from gateway.tools.paths import Item, ending
+from gateway.errors import CallError
+from gateway.tools.paths import Destination, Item, PathGuard, ending
 from gateway.tools.paths.names import DOCUMENT_PACKAGES, PACKAGES
 from gateway.workers.applescript import Ref
 
@@ -37,6 +40,37 @@ def facts(item: Item) -> dict[str, str]:
     count, size = extent(item)
     holds = f"Items inside: {count:,}. Bytes: {size:,}." if item.is_folder else f"Bytes: {size:,}."
     return {kind(item).capitalize(): item.shown, "Size": holds}
+
+
+def unchanged(guard: PathGuard, shown: str, mark: str) -> Item:
+    """The item that an agent left at a path, for an undo."""
+    with _as_conflict():
+        item = guard.whole(shown)
+    if item.shown != shown or item.mark() != mark:
+        raise changed_since()
+    return item
+
+
+def former_place(guard: PathGuard, shown: str, item: Item) -> Destination:
+    with _as_conflict():
+        to = guard.former(shown, item)
+    if to.shown != shown:
+        raise changed_since()
+    return to
+
+
+def changed_since() -> CallError:
+    return CallError("conflict", "The item or its folder has been changed, moved or removed since.", "Undo it by hand.")
+
+
+@contextmanager
+def _as_conflict() -> Iterator[None]:
+    try:
+        yield
+    except CallError as error:
+        if error.code == "conflict":
+            raise CallError("conflict", "Something else has taken its place since.", "Move that away first.") from None
+        raise error if error.code == "not_allowed" else changed_since() from None
 
 
 def located(home: Path, ref: object) -> Path | None:

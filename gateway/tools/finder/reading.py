@@ -10,7 +10,7 @@ from gateway.agents import Tier
 from gateway.errors import CallError
 from gateway.tools.arguments import Name
 from gateway.tools.call import Call
-from gateway.tools.files import guarded, text_page
+from gateway.tools.files import guarded, text_page, withheld
 from gateway.tools.finder import FINDER, tool
 from gateway.tools.finder.items import describe, located
 from gateway.tools.lists import Cursor, Limit, page
@@ -70,7 +70,7 @@ async def get_selection(call: Call, limit: Limit = 100, cursor: Cursor | None = 
 
     def work(guard: PathGuard) -> object:
         items = list(guard.visible(path for ref in selected if (path := located(call.mac.home, ref))))
-        return page(items, limit, cursor, describe) | {"withheld": len(selected) - len(items)}
+        return page(items, limit, cursor, describe) | withheld(call, len(selected) - len(items))
 
     return await guarded(call, work)
 

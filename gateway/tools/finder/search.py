@@ -65,7 +65,9 @@ async def search(
         raise CallError("invalid_arguments", "query has no letters or digits to look for.", "")
     scopes = await guarded(call, lambda guard: [guard.folder(folder)] if folder else guard.roots())
     if not scopes:
-        raise CallError("not_allowed", "No folder is within reach.", "The owner can set file_roots.")
+        raise CallError(
+            "not_allowed", "No folder is within reach.", "The owner can set file_roots, and this agent's folders."
+        )
     found = _Found()
     if by != "content":
         await guarded(call, lambda guard: _by_name(guard, scopes, key(query).split(), found), WALK_SECONDS + 10)

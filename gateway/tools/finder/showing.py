@@ -72,7 +72,14 @@ async def set_tag(call: Call, path: Name, tag: Tag) -> Plan:
         return {"added": tag} | told(call, path=item.shown, tags=sorted(now))
 
     facts = {"Item": item.shown, "Tag": tag}
-    return Plan("Add a tag to a file or folder.", facts, run, undo="Remove the tag in Finder.", state=item.stat.st_ino)
+    return Plan(
+        "Add a tag to a file or folder.",
+        facts,
+        run,
+        undo="Remove the tag in Finder.",
+        state=item.stat.st_ino,
+        subjects=[item.subject],
+    )
 
 
 @tool.action(Tier.PROTECTED)
@@ -89,4 +96,11 @@ async def set_wallpaper(call: Call, path: Name) -> Plan:
 
     undo = "Choose another in System Settings > Wallpaper."
     state = await call.files(item.state)
-    return Plan("Change the wallpaper of every screen.", {"Picture": item.shown}, run, undo=undo, state=state)
+    return Plan(
+        "Change the wallpaper of every screen.",
+        {"Picture": item.shown},
+        run,
+        undo=undo,
+        state=state,
+        subjects=[item.subject],
+    )

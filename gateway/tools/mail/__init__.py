@@ -5,4 +5,4 @@ from gateway.workers.applescript import application
 
 MAIL = application("Mail", "com.apple.mail")
 
-tool = Tool("apple_mail", "Mail.")
+tool = Tool("apple_mail", "Mail.", app="Mail")

@@ -25,9 +25,13 @@ _SF_DATALESS = 0x40000000
 class PathGuard:
     """Make one for each piece of work: it notes where links lead at the time that it is made."""
 
-    def __init__(self, home: Path, settings: Settings) -> None:
+    def __init__(self, home: Path, settings: Settings, only: Collection[str] | None) -> None:
+        """`only` holds the folders to which the agent is limited, if it is."""
         self._reach = Reach(home, settings)
         self._roots = settings.file_roots
+        self._only = only
+        if only is not None:
+            self._reach.narrow(map(self._absolute, only))
 
     def existing(self, typed: str | Path) -> Item:
         """A file, folder or package to look at. Links are followed."""
@@ -86,12 +90,13 @@ class PathGuard:
         if not place[1]:
             raise taken()
         folder = self.folder(path.parent)
-        path = folder.path / valid_name(path.name)
-        if self._reach.excludes(path) or self._reach.anchors(path):
-            raise self._refusal()
-        if alike(path.name, os.listdir(folder.path)):  # noqa: PTH208
-            raise taken()
-        return Destination(path, self.show(path), folder.root)
+        return self._free(folder, valid_name(path.name))
+
+    def former(self, shown: str, item: Item) -> Destination:
+        """The place that an item had before. Its name need not be one that an agent could choose."""
+        path = self._absolute(shown)
+        folder = self.folder(path.parent)
+        return self._free(folder, path.name, item.path.name if folder.path == item.path.parent else None)
 
     def renamed(self, item: Item, name: str) -> Destination:
         """A new name for something from `whole`. It may differ from the old one in letter case alone."""
@@ -103,8 +108,13 @@ class PathGuard:
         return self.new(item.path.parent, name)
 
     def roots(self) -> list[Item]:
-        """The roots that exist, without those that another one holds."""
-        return list({item.path: item for item in self.visible(self._roots) if item.path == item.root}.values())
+        """The roots and the agent's own folders that are within reach, without those that another one holds."""
+        found = {item.path: item for item in self.visible(self._roots)}
+        for name in sorted(self._only or ()):
+            with suppress(CallError):
+                folder = self.folder(name)
+                found[folder.path] = folder
+        return [item for path, item in found.items() if found.keys().isdisjoint(path.parents)]
 
     def may_be_shared(self, place: Item | Destination) -> bool:
         """Whether others may see what is put there. macOS does not say which iCloud folders are shared."""
@@ -147,6 +157,14 @@ class PathGuard:
     def show(self, path: Path) -> str:
         text, home = str(path), str(self._reach.home)
         return f"~{text.removeprefix(home)}" if f"{text}/".startswith(f"{home}/") else text
+
+    def _free(self, folder: Item, name: str, itself: str | None = None) -> Destination:
+        path = folder.path / name
+        if self._reach.excludes(path) or self._reach.anchors(path):
+            raise self._refusal()
+        if any(each != itself for each in alike(name, os.listdir(folder.path))):  # noqa: PTH208
+            raise taken()
+        return Destination(path, self.show(path), folder.root)
 
     def _absolute(self, typed: str | Path) -> Path:
         text = str(typed).lstrip()
@@ -197,8 +215,9 @@ class PathGuard:
         )
 
     def _refusal(self) -> CallError:
+        places = ", ".join(self._roots) if self._only is None else "the folders under `limited_to` in gateway.status"
         hint = (
-            f"Within reach: {', '.join(self._roots) or 'nothing'}. Never within reach: dotfiles, the rest of "
+            f"Within reach: {places or 'nothing'}. Never within reach: dotfiles, the rest of "
             "~/Library, the insides of packages, and the gateway's and Hammerspoon's own files."
         )
         return CallError("not_allowed", "That path is out of reach.", hint)

@@ -6,11 +6,13 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from stat import S_ISDIR, S_ISREG
 from typing import BinaryIO
 
 from gateway.errors import CallError
+from gateway.rules import Subject
 from gateway.tools.paths.names import FINDER_FILES, alike
 
 MAX_HASHED = 256 << 20
@@ -33,6 +35,11 @@ class _Checked:
     """Absolute, free of links, and spelled as on the disk."""
     shown: str
     root: Path
+
+    @property
+    def subject(self) -> Subject:
+        """The folder that it is in, for `Plan.subjects`."""
+        return Subject("folder", str(Path(self.shown).parent))
 
     @contextmanager
     def opened(self, folder: Path) -> Iterator[int]:
@@ -113,6 +120,13 @@ class Item(_Checked):
                     digest.update(chunk)
         else:
             digest.update(str(self.stat.st_ctime_ns).encode())
+        return digest.hexdigest()
+
+    def mark(self) -> str:
+        """For undo: differs once the item is swapped or changed, but not when it is moved or renamed."""
+        digest = hashlib.sha256()
+        for path, stat in chain([(self.path, self.stat)], self.tree()):
+            digest.update(_identity(path.relative_to(self.path), stat))
         return digest.hexdigest()
 
 

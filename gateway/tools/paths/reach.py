@@ -3,7 +3,7 @@
 import os
 import plistlib
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -53,6 +53,17 @@ class Reach:
         trails = [list(map(keyed, _trail(path))) for path in sensitive]
         self._closed = {trail[-1] for trail in trails}
         self._fixed = self._roots.union(*trails)
+        self._only: set[Key] | None = None
+
+    def narrow(self, folders: Iterable[Path]) -> None:
+        """Closes all that lies outside these folders. Every other rule stays, so this can open nothing."""
+        paths: list[Path] = []
+        for folder in folders:
+            place = self.locate(folder)
+            respelled = place[0].joinpath(*place[1]) if place else folder
+            paths += [respelled, real(respelled)]
+        self._only = set(map(keyed, paths))
+        self._fixed |= self._only
 
     def locate(self, path: Path) -> tuple[Path, tuple[str, ...]] | None:
         """The root that holds an absolute path, and the names below that root. None if it is out of reach."""
@@ -72,6 +83,7 @@ class Reach:
             or any(ending(name) in _SEALED for name in parts[start:-1])
             or (within(parts, (*self._home, "library")) and not within(parts, self._icloud))
             or any(parts[:length] in self._closed for length in range(start, len(parts) + 1))
+            or (self._only is not None and not any(within(parts, folder) for folder in self._only))
         )
 
     def anchors(self, path: Path) -> bool:

@@ -2,9 +2,11 @@
 
 from gateway.agents import Tier
 from gateway.errors import CallError
+from gateway.rules import Subject
 from gateway.tools.arguments import Name
 from gateway.tools.call import Call
 from gateway.tools.files import IF_SHARED, guarded, recheck, sharing, told, unconfirmed
+from gateway.tools.finder.trash import CREATED, remember_created
 from gateway.tools.lists import fold
 from gateway.tools.paths import IMAGES, MOVIES, transfers
 from gateway.tools.photos import library, tool
@@ -33,13 +35,15 @@ async def export(call: Call, filename: Name, destination: Name = "~/Desktop") ->
             await recheck(call, folder)
             to = await guarded(call, lambda guard: guard.new(folder.path, made.name))
             await call.files(lambda: transfers.deliver(made, to), deadline=library.SECONDS)
+            await remember_created(call, to)
         return {"id": row["id"]} | told(call, path=to.shown)
 
     return Plan(
         "Export an item from Photos.",
         {"Item": row["filename"] or row["id"], "Taken": library.brief(row)["date"] or "Unknown", "To": folder.shown},
         run,
-        undo="Move the file to the Trash.",
+        undo=CREATED,
+        subjects=[Subject("folder", folder.shown)],
         pin={"filename": row["id"]},
         warnings=warnings,
         protected=bool(warnings),
@@ -99,6 +103,7 @@ async def _importing(call: Call, path: str, album: Album | None) -> Plan:
         {"File": item.shown} | ({"Album": album.name} if album else {}),
         run,
         undo="Delete the item in Photos.",
+        subjects=[item.subject],
         pin={"album": album.id} if album else {},
         state=await call.files(item.state),
     )

@@ -3,6 +3,7 @@
 from typing import Literal
 
 from gateway.agents import Tier
+from gateway.errors import CallError
 from gateway.tools.action import Effect, Tool, single
 from gateway.tools.audio import Percent
 from gateway.tools.call import Call
@@ -10,10 +11,11 @@ from gateway.tools.players.player import MUSIC, SPOTIFY, Player, Transport
 
 PlayerName = Literal["spotify", "music"]
 
-music = Tool("apple_music")
-spotify = Tool("apple_spotify")
+music = Tool("apple_music", app="Music")
+spotify = Tool("apple_spotify", app="Spotify")
 
 _PLAYERS = {"music": MUSIC, "spotify": SPOTIFY}
+_APPS = ("Music", "Spotify")
 _COMMANDS: dict[str, Transport] = {
     "play": "play",
     "pause": "pause",
@@ -24,26 +26,32 @@ _COMMANDS: dict[str, Transport] = {
 _EFFECTS = {"play": ("play", "playpause"), "pause": ("pause", "playpause"), "next": ("next",), "prev": ("previous",)}
 
 
-@single(Tier.OBSERVE, effects=["music_status", "spotify_status"], resource="apple://now-playing")
+@single(Tier.OBSERVE, effects=["music_status", "spotify_status"], resource="apple://now-playing", apps=_APPS)
 async def hs_music_status(call: Call, player: PlayerName | None = None) -> object:
     """What is playing.
 
     `now_playing` is the player that is playing, with Music first. Asking never launches one.
     """
-    players = [await each.status(call) for name, each in _PLAYERS.items() if player in (None, name)]
+    players = [await each.status(call) for each in _reachable(call, player)]
     return {"now_playing": next((each for each in players if each["state"] == "playing"), None), "players": players}
+
+
+def _reachable(call: Call, player: str | None) -> list[Player]:
+    if found := [each for name, each in _PLAYERS.items() if player in (None, name) and call.within("app", name)]:
+        return found
+    raise CallError("not_allowed", "That player is not among this agent's apps.", "Use the other one.")
 
 
 def _effect(player: str, name: str, actions: tuple[str, ...]) -> Effect:
     return Effect(f"{player}_{name}", lambda given: given["player"] == player and given["action"] in actions)
 
 
-@single(Tier.CONTROL, effects=[_effect(player, *each) for player in _PLAYERS for each in _EFFECTS.items()])
+@single(Tier.CONTROL, effects=[_effect(player, *each) for player in _PLAYERS for each in _EFFECTS.items()], apps=_APPS)
 async def hs_music_control(
     call: Call, player: PlayerName, action: Literal["play", "pause", "playpause", "next", "previous"]
 ) -> object:
     """Control a running player."""
-    return await _PLAYERS[player].transport(call, _COMMANDS[action])
+    return await _reachable(call, player)[0].transport(call, _COMMANDS[action])
 
 
 def _declare(tool: Tool, player: Player) -> None:
