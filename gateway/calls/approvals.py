@@ -4,7 +4,7 @@ import asyncio
 import logging
 import sqlite3
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from gateway import clock
 from gateway.agents import Agent, Caller, Tier
@@ -63,7 +63,7 @@ class Approvals:
         job.entry.reason = "It is the same as an earlier request, so it did not run again."
         return self._deliver(earlier)
 
-    def ask(self, job: Job) -> Outcome:
+    def ask(self, job: Job, advice: Sequence[str]) -> Outcome:
         agent, entry, now, fingerprint = job.caller.agent, job.entry, clock.now(), job.fingerprint()
         waiting = [approval for approval in self._store.approvals.open(agent.id) if not approval.overdue]
         if len(waiting) >= MAX_OPEN:
@@ -88,6 +88,7 @@ class Approvals:
             expires_at=now + DECIDE_SECONDS,
             subjects=None if job.asked.tier in (None, Tier.BLOCKED) else list(dict.fromkeys(job.described().subjects)),
             steps=[step.step() for step in job.steps],
+            advice=advice,
         )
         entry.result, entry.approval_id = "pending", approval.id
         self._store.approvals.add(approval, entry)

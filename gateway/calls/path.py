@@ -11,6 +11,7 @@ import orjson
 
 from gateway import clock
 from gateway.agents import Agent, Caller, Tier
+from gateway.calls.advice import advice_on
 from gateway.calls.approvals import Approvals
 from gateway.calls.batch import Batches
 from gateway.calls.jobs import Job, Jobs
@@ -90,8 +91,9 @@ class Calls:
         if self.runner.is_dry_run(job.caller):
             return Outcome.dry_run(job.preview(), job.decision.verdict == "ask", job.call.may_read)
         if job.decision.verdict == "ask":
+            advice = await advice_on(job, self._store.audit)
             # Planning gave way to other calls, and one of them may have been this one's twin.
-            return self.approvals.join(job) or self.approvals.ask(job)
+            return self.approvals.join(job) or self.approvals.ask(job, advice)
         return await self.runner.run_unasked(job)
 
     async def plan(self, job: Job) -> None:

@@ -59,8 +59,9 @@ def show(options: Options) -> None:
     """Show all that a request would do."""
     with open_store() as store:
         approval = store.approvals.require(options.id)
+        before = store.audit.leading_up_to(approval.agent_id, approval.id, approval.created_at)
     if options.json:
-        print_json(_describe(approval))
+        print_json(_describe(approval) | {"before": before})
         return
     preview = approval.preview
     print(f"{approval.agent} asks: {preview.summary} ({approval.full_name}, {approval.standing})")
@@ -73,6 +74,11 @@ def show(options: Options) -> None:
         *map(one_line, [*preview.warnings, *approval.advice, *repeat, preview.undo or "This cannot be undone."]),
         sep="\n",
     )
+    print("\nJust before it asked:" if before else "\nIt did nothing in the hour before it asked.")
+    for row in before:
+        name, arguments = ".".join(filter(None, (row["tool"], row["action"]))), row["arguments"]
+        given = " ".join(f"{key}={value}" for key, value in arguments.items() if key != "action")
+        print(one_line(f"  {row['ts']}  {name} ({row['result']}) {given}")[:160])
 
 
 def approve(options: Options) -> None:
@@ -112,7 +118,7 @@ def _gist(approval: Approval) -> str:
 
 
 def _describe(approval: Approval) -> dict[str, object]:
-    names = ("id", "agent", "token_id", "tool", "action", "tier", "repeat_of")
+    names = ("id", "agent", "token_id", "tool", "action", "tier", "repeat_of", "advice")
     return {name: getattr(approval, name) for name in names} | {
         "status": approval.standing,
         "preview": asdict(approval.preview),

@@ -106,6 +106,25 @@ class AuditLog:
             rows = f"SELECT * FROM ({rows} ORDER BY {'audit.id' if agent is None else 'ts'} DESC LIMIT :last) AS audit"
         return map(public_form, self._db.execute(f"{rows} ORDER BY audit.id", {"agent": agent, "last": last}))
 
+    def leading_up_to(self, agent_id: int, approval_id: str, asked_at: float, most: int = 10) -> list[dict[str, Any]]:
+        """The agent's last calls in the hour before it made a request, in their public form, oldest first."""
+        # A row with neither a charge nor a duration records the owner's decision, not a call.
+        query = (
+            "SELECT audit.*, name FROM audit JOIN agents ON agents.id = agent_id WHERE agent_id = ?"
+            " AND ts BETWEEN ? AND ? AND approval_id IS NOT ? AND tool != ? AND (tool != 'gateway' OR action = 'undo')"
+            " AND (charged OR duration_ms) AND result != 'planned' ORDER BY ts DESC LIMIT ?"
+        )
+        rows = self._db.execute(query, (agent_id, asked_at - 3600, asked_at, approval_id, OWNER, most)).fetchall()
+        return [public_form(row) for row in reversed(rows)]
+
+    def texts_written(self, agent_id: int, tool: str, since: float) -> list[str]:
+        """Every text among the arguments of the changes that an agent has made with one tool."""
+        query = (
+            "SELECT DISTINCT atom FROM audit, json_tree(arguments) WHERE agent_id = ? AND ts > ? AND tool = ?"
+            " AND tier != 'read' AND result IN ('ok', 'outcome_unknown') AND type = 'text'"
+        )
+        return [row[0] for row in self._db.execute(query, (agent_id, since, tool))]
+
     def forget(self, before: float, most: int) -> int:
         """Removes up to `most` of the oldest rows, and says how many."""
         query = "DELETE FROM audit WHERE id IN (SELECT id FROM audit ORDER BY id LIMIT ?) AND ts < ?"

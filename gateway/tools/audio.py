@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from gateway.agents import Tier
+from gateway.errors import CallError
 from gateway.tools.action import Effect, Lower, Tool, single
 from gateway.tools.call import Call
 from gateway.tools.plan import Plan
@@ -14,6 +15,7 @@ Percent = Annotated[float, Field(ge=0, le=100)]
 Direction = Literal["output", "input"]
 
 STEP = 10
+_UNDO = "Undo sets it back, unless it has been changed."
 
 volume = Tool("apple_volume", "Output volume, 0 to 100.")
 
@@ -40,14 +42,14 @@ async def hs_audio_volume(
         facts["Muted"] = "yes" if muted else "no"
     run = partial(_change, call, direction, volume=volume, muted=muted)
     if direction == "output":
-        return Plan("Change the speaker's volume.", facts, run, undo="Change it back.")
+        return Plan("Change the speaker's volume.", facts, run, undo=_UNDO)
     now = await _read(call, direction)
     opens = muted is False or (volume is not None and now["volume"] is not None and volume > now["volume"])
     return Plan(
         "Unmute or raise the microphone." if opens else "Mute or lower the microphone.",
         {"Microphone": now["device"], **facts},
         partial(run, uid=now["uid"], onlyLower=not opens),
-        undo="Change it back.",
+        undo=_UNDO,
         state=now["uid"],
         warnings=["Whatever is recording, or on a call, will hear the room."] if opens else [],
         protected=opens,
@@ -96,12 +98,39 @@ async def info(call: Call) -> object:
     return {direction: _whole(state) if state else None for direction, state in (await call.hs("audio.both")).items()}
 
 
+@volume.inverse(like="set")
+async def set_back(call: Call, left: dict[str, Any], back: dict[str, Any]) -> Plan:
+    plan = await _setting_back(call, "output", left, back)
+    plan.effects = ["mute" if back["muted"] else "unmute"] if "muted" in back else []
+    return plan
+
+
+@hs_audio_volume.inverse(like=None)
+async def set_input_back(call: Call, left: dict[str, Any], back: dict[str, Any]) -> Plan:
+    return await _setting_back(call, "input", left, back)
+
+
+async def _setting_back(call: Call, direction: Direction, left: dict[str, Any], back: dict[str, Any]) -> Plan:
+    if await _read(call, direction) != left:
+        raise CallError("conflict", "The device or its level has been changed since.", "Set it by hand.")
+    plan: Plan = await hs_audio_volume.actions[None].handler(call, direction=direction, **back)
+    return plan
+
+
 async def _read(call: Call, direction: Direction) -> dict[str, Any]:
     return _whole(await call.hs("audio.get", direction=direction))
 
 
 async def _change(call: Call, direction: Direction, **change: Any) -> dict[str, Any]:
-    return _whole(await call.hs("audio.set", direction=direction, **change))
+    states = await call.hs("audio.set", direction=direction, **change)
+    was, now = _whole(states["was"]), _whole(states["now"])
+    if back := {name: was[name] for name in ("volume", "muted") if was[name] != now[name]}:
+        words = [
+            f"volume {value}" if name == "volume" else "muted" if value else "not muted" for name, value in back.items()
+        ]
+        what = f"Set {was['device']} back to {' and '.join(words)}."
+        call.remember(what, set_back if direction == "output" else set_input_back, left=now, back=back)
+    return now
 
 
 def _whole(state: dict[str, Any]) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 import pytest
 
-from gateway.calls.runner import CUTS_LINK_WARNING
+from gateway.calls.jobs import CUTS_LINK_WARNING
 from tests.support.agents import expect
 from tests.support.desktop import app, change, deny, front
 

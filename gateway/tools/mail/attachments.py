@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PurePath
 from typing import Annotated
 
@@ -13,11 +13,14 @@ from gateway.agents import Tier
 from gateway.errors import CallError
 from gateway.tools.arguments import Name
 from gateway.tools.call import Call
+from gateway.tools.files import IF_SHARED, guard_for, guarded, sharing
+from gateway.tools.finder.trash import CREATED, remember_created
 from gateway.tools.lists import pick
 from gateway.tools.mail import index, tool
 from gateway.tools.mail.boxes import open_store
+from gateway.tools.mail.index import Entry
 from gateway.tools.mail.letters import MAX_BYTES, Part, letter_of
-from gateway.tools.paths import Destination, PathGuard
+from gateway.tools.paths import Destination
 from gateway.tools.paths.items import taken
 from gateway.tools.paths.names import PACKAGES, ending
 from gateway.tools.plan import Plan
@@ -38,17 +41,19 @@ class File:
     shown: str
     data: bytes
     digest: str
+    origin: str
+    """Its folder or, as in `mailbox:Receipts`, the mailbox of the message that carried it."""
 
 
 async def from_paths(call: Call, paths: list[str] | None) -> list[File]:
     def read() -> list[File]:
-        guard = PathGuard(call.mac.home, call.settings)
+        guard = guard_for(call)
         items = [guard.file(path) for path in paths or ()]
         _check_size(sum(item.stat.st_size for item in items))
         files = []
         for item in items:
             with item.open() as file:
-                files.append(_file(item.path.name, item.shown, file.read(MAX_BYTES + 1)))
+                files.append(_file(item.path.name, item.shown, file.read(MAX_BYTES + 1), item.subject.value))
         _check_size(sum(len(file.data) for file in files))
         return files
 
@@ -58,14 +63,17 @@ async def from_paths(call: Call, paths: list[str] | None) -> list[File]:
     return await call.files(read)
 
 
-async def from_parts(call: Call, parts: list[Part]) -> list[File]:
+async def from_parts(call: Call, entry: Entry, parts: list[Part]) -> list[File]:
     _check_size(sum(part.size or 0 for part in parts))
     if len(parts) > MAX_FILES:
         raise CallError("not_allowed", f"That would attach over {MAX_FILES} files.", "Leave the attachments out.")
-    return await call.files(lambda: [_file(_safe_name(part), _safe_name(part), part.release(call)) for part in parts])
+    origin = f"mailbox:{entry.box.path}"
+    return await call.files(
+        lambda: [_file(_safe_name(part), _safe_name(part), part.release(call), origin) for part in parts]
+    )
 
 
-@tool.action(Tier.WRITE)
+@tool.action(Tier.WRITE, protected_if=IF_SHARED)
 async def save_attachment(call: Call, id: RowId, attachment: Name, folder: Name = "~/Downloads") -> Plan:
     """Save an attachment as a file.
 
@@ -75,10 +83,12 @@ async def save_attachment(call: Call, id: RowId, attachment: Name, folder: Name 
     """
     _require_read(call, "Saving an attachment")
     store = await open_store(call)
-    letter = await letter_of(store, await index.find(store, id))
+    entry = await index.find(store, id)
+    letter = await letter_of(store, entry)
     part = pick(call, "attachment", attachment, letter.parts, lambda each: each.name, lambda each: each.id)
-    (file,) = await from_parts(call, [part])
+    (file,) = await from_parts(call, entry, [part])
     planned = await call.files(lambda: _free_place(call, folder, file.name))
+    warnings = await guarded(call, lambda guard: sharing(guard, planned))
 
     def write() -> None:
         with planned.create() as target:
@@ -93,19 +103,29 @@ async def save_attachment(call: Call, id: RowId, attachment: Name, folder: Name 
             await call.files(planned.path.unlink)
             message = f"The file could not be marked as downloaded, so it was not kept. {error.message}"
             raise CallError("failed", message, "Choose a folder on the Mac's own disk.") from None
+        await remember_created(call, planned)
         return {"path": planned.shown, "bytes": await call.files(lambda: planned.path.stat().st_size)}
 
-    facts = {"Message": letter.subject, "Save as": describe(File(file.name, planned.shown, file.data, ""))}
-    pin = {"attachment": part.id}
-    return Plan("Save an email's attachment.", facts, run, undo="Delete the file.", pin=pin, state=file.digest)
+    facts = {"Message": letter.subject, "Save as": describe(replace(file, shown=planned.shown))}
+    return Plan(
+        "Save an email's attachment.",
+        facts,
+        run,
+        undo=CREATED,
+        pin={"attachment": part.id},
+        state=file.digest,
+        warnings=warnings,
+        protected=bool(warnings),
+        subjects=[entry.box.subject, planned.subject],
+    )
 
 
 def describe(file: File) -> str:
     return f"{file.shown} ({len(file.data):,} bytes)"
 
 
-def _file(name: str, shown: str, data: bytes) -> File:
-    return File(name, shown, data, hashlib.sha256(data).hexdigest())
+def _file(name: str, shown: str, data: bytes, origin: str) -> File:
+    return File(name, shown, data, hashlib.sha256(data).hexdigest(), origin)
 
 
 def _require_read(call: Call, what: str) -> None:
@@ -128,7 +148,7 @@ def _safe_name(part: Part) -> str:
 
 
 def _free_place(call: Call, folder: str, name: str) -> Destination:
-    guard, wanted = PathGuard(call.mac.home, call.settings), PurePath(name)
+    guard, wanted = guard_for(call), PurePath(name)
     parent = guard.folder(folder).path
     for number in range(1, 1000):
         try:

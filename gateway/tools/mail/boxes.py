@@ -2,6 +2,7 @@
 
 import re
 import sqlite3
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from gateway.errors import CallError
+from gateway.rules import Subject
 from gateway.tools.call import Call
 from gateway.tools.lists import fold, pick
 from gateway.tools.mail import MAIL
@@ -54,6 +56,10 @@ class Box:
         return f"box-{self.row}"
 
     @property
+    def subject(self) -> Subject:
+        return Subject("mailbox", self.path)
+
+    @property
     def owner(self) -> Ref:
         return MAIL if self.local else MAIL.every("account").by_id(self.account_id)
 
@@ -68,6 +74,9 @@ class Store:
     folder: Path
     accounts: list[Account]
     boxes: dict[int, Box]
+    """Those within the agent's limit. No other exists for it."""
+    homes: dict[int, Box]
+    """All of them, since the file of a message that has a label lies in another mailbox."""
     closed: bool
 
     @property
@@ -75,27 +84,28 @@ class Store:
         return _index(self.folder)
 
     def choose(self, mailbox: str, account: str | None = None) -> list[Box]:
-        """By id, role or name, across accounts. `all` leaves out only junk and trash."""
+        """By id, role, name or `account/name`, across accounts. `all` leaves out only junk and trash."""
         boxes, key = self.of_account(account), fold(mailbox.strip())
         if key == "all":
             return [box for box in boxes if box.role not in ("junk", "trash")]
-        chosen = [box for box in boxes if key in (box.id, box.role, fold(box.path))]
-        if chosen := chosen or [box for box in boxes if key == fold(box.path.rpartition("/")[2])]:
+        if chosen := _named(boxes, mailbox):
             return chosen
         raise CallError("not_found", f"No mailbox matches {mailbox[:80]!r}.", "List them with `mailboxes`.")
 
     def of_account(self, wanted: str | None) -> list[Box]:
         if wanted is None:
             return list(self.boxes.values())
-        names = {box.account_id: box.account for box in self.boxes.values()} | {a.id: a.name for a in self.accounts}
-        ids = [each.id for each in self.accounts if fold(wanted) in map(fold, each.addresses)]
+        names = {box.account_id: box.account for box in self.boxes.values()}
+        if not self.call.limited("mailbox"):
+            names |= {each.id: each.name for each in self.accounts}
+        ids = [each.id for each in self.accounts if each.id in names and fold(wanted) in map(fold, each.addresses)]
         ids = ids or [pick(self.call, "account", wanted, list(names), names.__getitem__, str)]
         return [box for box in self.boxes.values() if box.account_id in ids]
 
     def caveats(self, mailbox: str, account: str | None) -> dict[str, Any]:
         """Why an answer may lack some mail."""
         notes = ["Mail is closed, so newer mail has not been fetched. `check` opens it."] * self.closed
-        if fold(mailbox.strip()) == "inbox":
+        if fold(mailbox.strip()) == "inbox" and not self.call.limited("mailbox"):
             boxes = [box for box in self.of_account(account) if not box.local]
             lacking = {box.account for box in boxes} - {box.account for box in boxes if box.role == "inbox"}
             notes += [f"No inbox was recognised in {name}. Name its mailbox." for name in sorted(lacking)]
@@ -114,6 +124,9 @@ async def open_store(call: Call, *, launch: bool = False) -> Store:
     folder = max(versions, key=lambda path: int(re.sub(r"\D", "", path.name)))
     sql = "SELECT ROWID AS id, url, total_count, unread_count FROM mailboxes ORDER BY ROWID"
     rows = await call.query(_index(folder), lambda db: db.execute(sql).fetchall())
+    allowed = call.agent.grant.places.get("mailbox")
+    # Only Mail knows its accounts' names, which a limit such as Work/INBOX needs.
+    launch = launch or any("/" in name and not _named([_box(row, {}) for row in rows], name) for name in allowed or ())
     accounts, closed = await enabled_accounts(call) if launch else [], False
     if not launch:
         with suppress(CallError):
@@ -122,7 +135,15 @@ async def open_store(call: Call, *, launch: bool = False) -> Store:
             except NotRunning:
                 closed = True
     names = {account.id: account.name for account in accounts}
-    return Store(call, folder, accounts, {row["id"]: _box(row, names) for row in rows}, closed)
+    homes = {row["id"]: _box(row, names) for row in rows}
+    within = homes.keys() if allowed is None else {box.row for name in allowed for box in _named(homes.values(), name)}
+    return Store(call, folder, accounts, {row: box for row, box in homes.items() if row in within}, homes, closed)
+
+
+def _named(boxes: Collection[Box], name: str) -> list[Box]:
+    key = fold(name.strip())
+    whole = [box for box in boxes if key in (box.id, box.role, fold(box.path), fold(f"{box.account}/{box.path}"))]
+    return whole or [box for box in boxes if key == fold(box.path.rpartition("/")[2])]
 
 
 def _index(folder: Path) -> Path:

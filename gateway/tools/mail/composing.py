@@ -9,6 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from gateway.errors import CallError, Code
+from gateway.rules import Kind, Subject
 from gateway.tools.call import Call
 from gateway.tools.mail import MAIL
 from gateway.tools.mail.attachments import File, describe
@@ -17,6 +18,7 @@ from gateway.workers.applescript import Event, Ref, Term, its
 # Mail loads attachments in the background, and a message that is sent at once can leave without them.
 SETTLE_SECONDS = 2.0
 _STAGED_SECONDS = 600
+_KINDS: dict[str, Kind] = {"to": "recipient", "cc": "cc", "bcc": "bcc"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +34,10 @@ class Message:
     def content(self) -> str:
         """Attachments go after the last paragraph, so there has to be one."""
         return self.body + "\n\n" * bool(self.files)
+
+    def subjects(self) -> list[Subject]:
+        people = [Subject(_KINDS[field], address) for field, each in self.recipients.items() for address in each]
+        return people + [Subject("attachments", file.origin) for file in self.files]
 
     def facts(self) -> dict[str, str]:
         fields = {field.capitalize(): ", ".join(each) for field, each in self.recipients.items() if each}

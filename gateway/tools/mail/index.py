@@ -86,7 +86,7 @@ def entries(
 def thread_of(db: sqlite3.Connection, store: Store, entry: Entry, span: Span) -> Iterator[Entry]:
     conversation = entry.row["conversation_id"]
     same = f"SELECT ROWID FROM messages WHERE conversation_id = {conversation:d}" if conversation > 0 else entry.id
-    kept = _inside([*store.choose("all"), entry.home])
+    kept = _inside([*store.choose("all"), entry.home if entry.home.row in store.boxes else entry.box])
     where = f"m.ROWID IN ({same}) AND {kept} AND {span.sql('m.date_received', 'm.ROWID')}"
     return (_entry(store, row, []) for row in db.execute(_SELECT.format(hint="NOT INDEXED") + where))
 
@@ -98,10 +98,16 @@ def count_unread(db: sqlite3.Connection, boxes: list[Box], up_to: int | None = N
     return count, highest
 
 
+def has_recipient(db: sqlite3.Connection, boxes: list[Box], address: str) -> bool:
+    people = "SELECT ROWID FROM addresses WHERE address = ? COLLATE NOCASE"
+    sql = f"SELECT 1 FROM recipients r CROSS JOIN messages m ON m.ROWID = r.message WHERE r.address IN ({people})"
+    return db.execute(f"{sql} AND {_inside(boxes)} LIMIT 1", [address]).fetchone() is not None
+
+
 async def by_id(store: Store, id: int) -> Entry | None:
     def read(db: sqlite3.Connection) -> Entry | None:
         row = db.execute(_SELECT.format(hint="") + "m.ROWID = ?", [id]).fetchone()
-        return _entry(store, row, []) if row and row["mailbox"] in store.boxes else None
+        return _entry(store, row, []) if row and row["mailbox"] in store.homes and _boxes(store, row) else None
 
     return await store.call.query(store.index, read)
 
@@ -151,10 +157,15 @@ def _inside(boxes: list[Box]) -> str:
     return f"(+m.mailbox IN {rows} OR {labelled})"
 
 
+def _boxes(store: Store, row: sqlite3.Row) -> list[Box]:
+    """Of a message's labels and its home, those that the agent can reach."""
+    rows = [*map(int, (row["labels"] or "0").split(",")), row["mailbox"]]
+    return [store.boxes[each] for each in rows if each in store.boxes]
+
+
 def _entry(store: Store, row: sqlite3.Row, asked: list[Box]) -> Entry:
-    home = store.boxes[row["mailbox"]]
-    labels = filter(None, (store.boxes.get(int(label)) for label in (row["labels"] or "0").split(",")))
-    box = min([*labels, home], key=lambda each: (each not in asked, each.role != "inbox", each.role is None))
+    home = store.homes[row["mailbox"]]
+    box = min(_boxes(store, row), key=lambda each: (each not in asked, each.role != "inbox", each.role is None))
     sender = f"{row['comment']} <{row['address']}>" if row["comment"] else row["address"]
     texts = [visible(text or "") for text in (row["subject"], row["summary"], sender, row["recipients"])]
     subject, opening, sender, recipients = map(Mask(store.call, *texts[:3]), texts)

@@ -60,6 +60,8 @@ async def draft(
     attachments: Paths | None = None,
 ) -> Plan:
     """Open and save an unsent email."""
+    if not call.within("mailbox", "drafts"):
+        raise CallError("not_allowed", "Drafts is not among this agent's mailboxes.", "Ask the owner to add it.")
     files = await from_paths(call, attachments)
     message = Message(_sender(await enabled_accounts(call), from_), _fields(to, cc), subject, body, files)
     count = MAIL.prop("drafts mailbox").count("message")
@@ -112,7 +114,7 @@ async def reply(
 
     diverted = not mine and set(map(str.lower, to)) != set(map(str.lower, headers["from"]))
     warnings = ["The original asks for replies to go to an address other than its sender's."] * diverted
-    return _plan("Reply to an email.", message, run, warnings=warnings)
+    return _plan("Reply to an email.", message, run, warnings=warnings, quotes=entry)
 
 
 @tool.action(Tier.PROTECTED, effects=_SENDS)
@@ -131,7 +133,7 @@ async def forward(
     Its attachments go too, unless `text_only` is set.
     """
     store, entry, letter = await _original(call, id)
-    files = await from_parts(call, [] if text_only else letter.parts)
+    files = await from_parts(call, entry, [] if text_only else letter.parts)
     text = (
         f"{body}\n\nBegin forwarded message:\n\nFrom: {entry.sender}\nDate: {clock.iso(entry.received)}\n"
         f"Subject: {letter.subject}\nTo: {', '.join(letter.addresses['to'])}\n\n{letter.body}"
@@ -141,7 +143,7 @@ async def forward(
     async def run() -> object:
         return await _send(call, await compose(call, message), message) | message.recipients
 
-    return _plan("Forward an email.", message, run)
+    return _plan("Forward an email.", message, run, quotes=entry)
 
 
 def _plan(
@@ -150,10 +152,19 @@ def _plan(
     run: Callable[[], Awaitable[object]],
     undo: str | None = None,
     warnings: Sequence[str] = (),
+    quotes: Entry | None = None,
 ) -> Plan:
     digests = [file.digest for file in message.files]
+    subjects = message.subjects() + ([quotes.box.subject] if quotes else [])
     return Plan(
-        summary, message.facts(), run, undo=undo, pin={"from": message.sender}, state=digests, warnings=warnings
+        summary,
+        message.facts(),
+        run,
+        undo=undo,
+        pin={"from": message.sender},
+        state=digests,
+        warnings=warnings,
+        subjects=subjects,
     )
 
 

@@ -48,7 +48,14 @@ async def mark_all_read(call: Call, account: Name | None = None, up_to_id: RowId
         return {"marked": count} | store.caveats("inbox", account) if call.may_read else {"marked": True}
 
     facts = {"Inboxes": ", ".join(box.account for box in inboxes), "Unread messages": str(count)}
-    return Plan("Mark the unread mail in the inbox as read.", facts, run, undo=None, pin={"up_to_id": highest})
+    return Plan(
+        "Mark the unread mail in the inbox as read.",
+        facts,
+        run,
+        undo=None,
+        pin={"up_to_id": highest},
+        subjects=[box.subject for box in inboxes],
+    )
 
 
 @tool.action(Tier.PROTECTED)
@@ -81,4 +88,11 @@ async def move_to_trash(call: Call, id: RowId | None = None, subject: Name | Non
         "Mailbox": f"{entry.box.path} ({entry.box.account})",
     }
     undo = "Move it back from Mail's Trash."
-    return Plan("Move an email to the trash.", facts, run, undo=undo, pin={"id": entry.id, "subject": None})
+    return Plan(
+        "Move an email to the trash.",
+        facts,
+        run,
+        undo=undo,
+        pin={"id": entry.id, "subject": None},
+        subjects=[entry.box.subject],
+    )

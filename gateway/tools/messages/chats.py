@@ -81,6 +81,14 @@ def resolve(db: sqlite3.Connection, people: Directory, wanted: str, may_read: bo
     raise CallError("not_found", f"No person or chat matches {wanted[:80]!r}.", hint)
 
 
+def texted(db: sqlite3.Connection, handle: str) -> bool:
+    """Whether the owner has sent anything to this one person. Being in a group together does not count."""
+    sql = "SELECT 1 FROM chat_message_join j CROSS JOIN message m ON m.ROWID = j.message_id WHERE j.chat_id = ?"
+    return any(
+        db.execute(f"{sql} AND +m.is_from_me LIMIT 1", [chat.row]).fetchone() for chat in _with(db, [bare(handle)])
+    )
+
+
 def ambiguous(found: list[Chat], people: Directory) -> CallError:
     choices = "; ".join(f"{chat.name(people)[:80]!r} (id {chat.id})" for chat in found[:10])
     return CallError("ambiguous", "More than one chat matches.", "Give a chat's id.", private=f"Among them: {choices}.")

@@ -8,6 +8,7 @@ from pydantic import AfterValidator, Field
 
 from gateway.agents import Tier
 from gateway.errors import CallError
+from gateway.rules import Subject
 from gateway.tools.arguments import Name
 from gateway.tools.call import Call
 from gateway.tools.confirming import confirmed
@@ -66,7 +67,16 @@ async def send(call: Call, to: Name, text: Annotated[str, Field(max_length=20_00
         facts = {"To": labelled(handle, people)}
     facts |= {"Service": chat.service if chat else "iMessage", "Text": text}
     warnings = [] if chat else ["There is no conversation with this recipient yet."]
-    return Plan("Send a text.", facts, run, undo=None, pin={"to": chat.id if chat else handle}, warnings=warnings)
+    subjects = [Subject("recipient", each) for each in ([handle] if handle or not chat else chat.members or [chat.id])]
+    return Plan(
+        "Send a text.",
+        facts,
+        run,
+        undo=None,
+        pin={"to": chat.id if chat else handle},
+        warnings=warnings,
+        subjects=subjects,
+    )
 
 
 def _target(db: sqlite3.Connection, people: Directory, to: str, may_read: bool) -> tuple[Chat | None, str]:

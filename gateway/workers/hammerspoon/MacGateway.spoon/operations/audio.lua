@@ -52,6 +52,7 @@ function audio.set(data, request)
     fail("conflict", "The device or its level changed meanwhile, so nothing was done.", "Try again.")
   end
 
+  local was = describe(device, direction)
   if direction == "input" then
     if volume then device:setInputVolume(volume) end
     if muted ~= nil then device:setInputMuted(muted) end
@@ -67,7 +68,7 @@ function audio.set(data, request)
   end
   return request:settle(0.5, took, function(settled)
     if not settled then fail("failed", "The device did not take the change.", "Read its state, then try again.") end
-    return describe(device, direction)
+    return { was = was, now = describe(device, direction) }
   end)
 end
 
