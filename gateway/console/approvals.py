@@ -18,7 +18,7 @@ async def inbox(request: Request) -> Response:
     site = Site.of(request)
     site.owner(request)
     waiting = [approval for approval in site.store.approvals.open() if approval.standing == "pending"]
-    return site.render(request, "inbox.html", approvals=waiting)
+    return site.render(request, "inbox.html", approvals=waiting, in_list=True)
 
 
 async def changes(request: Request) -> Response:
@@ -37,13 +37,13 @@ async def changes(request: Request) -> Response:
 async def show(request: Request) -> Response:
     site = Site.of(request)
     site.owner(request)
-    return site.render(request, "approval.html", approval=_approval(request))
+    return site.render(request, "approval.html", approval=_approval(request), in_list=False)
 
 
 async def card(request: Request) -> Response:
     site = Site.of(request)
     site.owner(request)
-    return site.render(request, "request.html", approval=_approval(request))
+    return site.render(request, "request.html", approval=_approval(request), in_list="in_list" in request.query_params)
 
 
 async def ending(request: Request) -> Response:

@@ -13,6 +13,7 @@ from gateway.console.untrusted import character_name, lookalikes, untrusted
 
 _LONG_CHARACTERS = 1200
 _LONG_LINES = 16
+_HEAVY = re.compile(r"(?:[\t\n -~]*+[^\t\n -~]){5000}")
 
 
 def environment() -> jinja2.Environment:
@@ -23,7 +24,11 @@ def environment() -> jinja2.Environment:
     spoken = wording.app_name, wording.counted, wording.day_name, wording.local, wording.minutes_left, wording.relative
     filters = (*spoken, untrusted, character_name, posing_letters, with_code, clock.iso)
     templates.filters |= {function.__name__: function for function in filters}
-    templates.tests |= {"long": is_long, "matching": lambda text, pattern: re.search(pattern, text) is not None}
+    templates.tests |= {
+        "long": is_long,
+        "heavy": is_heavy,
+        "matching": lambda text, pattern: re.search(pattern, text) is not None,
+    }
     templates.globals |= {"asset": asset, "now": lambda: clock.now(), "SCOPES": SCOPES, "PLACES": PLACES}
     return templates
 
@@ -40,3 +45,8 @@ def posing_letters(texts: list[str]) -> list[str]:
 def is_long(text: str) -> bool:
     """Whether it is more than a phone shows at once."""
     return len(text) > _LONG_CHARACTERS or sum(map(bool, text.splitlines())) > _LONG_LINES
+
+
+def is_heavy(text: str) -> bool:
+    """Whether it could need thousands of marks. A few such requests would make the inbox too large to open."""
+    return _HEAVY.match(text) is not None

@@ -6,6 +6,7 @@ from gateway.console.untrusted import untrusted
 from tests.support.browser import DESKTOP, sign_in
 from tests.support.needs import ROOT, missing
 from tests.support.notes import ask_to_mail
+from tests.support.owner import signed_in
 
 AXE = ROOT / "build/axe/node_modules/axe-core/axe.min.js"
 NASTY = "<img src=x onerror=alert(1)></dd>\u202eexe.png pаypal"
@@ -49,6 +50,13 @@ def test_a_long_text_shows_its_end_before_the_buttons(gateway, agent, page, fill
     assert "someone@example.com" in page.inner_text(".recap")
     if filler.isspace():
         assert box["height"] < 200
+
+
+def test_a_flood_of_invisible_characters_cannot_swamp_the_inbox_or_be_approved_unseen(own):
+    request, owner = ask_to_mail(own.agent(), "\u200b" * 6000), signed_in(own)
+    inbox, whole = owner.get("/").text, owner.get(request.url).text
+    assert (inbox.count("U+200B"), "/approve" in inbox, "/deny" in inbox) == (0, False, True)
+    assert (whole.count("U+200B"), "/approve" in whole) == (6000, True)
 
 
 def test_an_agents_text_is_inert_and_in_view_wherever_it_appears(own, page):

@@ -80,12 +80,13 @@ def test_a_push_decrypts_to_the_requests_link_and_holds_nothing_private(own, pho
     assert (headers["content-encoding"], headers["ttl"]) == ("aes128gcm", "1800")
 
 
-def test_a_burst_becomes_one_notification(own, phone):
+def test_a_burst_becomes_one_notification(own, phone, monkeypatch):
     phone.subscribe()
     me = own.agent()
     requests = [ask_to_mail(me, f"Number {number}") for number in range(4)]
     message = phone.message()
     assert (message["body"], message["url"]) == ("4 requests are waiting for you.", f"{own.url}/")
+    monkeypatch.setattr(notifier, "LULL_SECONDS", 0.01)
     for request in requests:
         request.deny()
     later = ask_to_mail(me, "Later")

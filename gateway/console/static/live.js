@@ -32,7 +32,7 @@ function close(card) {
 }
 
 async function add(id) {
-  const html = await (await ask(`/approvals/${id}/card`)).text();
+  const html = await (await ask(`/approvals/${id}/card?in_list`)).text();
   document.getElementById("empty")?.remove();
   list.insertAdjacentHTML("beforeend", html);
   // A tap that was meant for something else must not land on a button that has only just appeared.
