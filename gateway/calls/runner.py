@@ -118,6 +118,8 @@ class Runner:
                 self._keep_inverses(job)
         if job.undoes:
             self._store.undo.mark_undone(job.undoes)
+            for was, now in job.call.successors.items():
+                self._store.undo.hand_down(job.undoes, was, now)
         # A secret that came onto the screen while the action ran may be in its result.
         self.keep_secrets_unseen(job, already_ran=True)
         return value if isinstance(value, Outcome) else Outcome.ok(value)

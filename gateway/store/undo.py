@@ -74,5 +74,16 @@ class Undoables:
         query = "UPDATE undoable SET status = 'undone', arguments = '{}', size = 0 WHERE id = ?"
         self._db.execute(query, (change.id,))
 
+    def hand_down(self, undone: Undoable, was: str, now: str) -> None:
+        """The latest earlier change that left a thing as it `was`, by any agent, is to find it as it is `now`."""
+        if was != now:
+            self._db.execute(
+                "UPDATE undoable SET arguments = CAST(replace(arguments, :was, :now) AS BLOB) WHERE rowid = ("
+                " SELECT rowid FROM undoable WHERE rowid < (SELECT rowid FROM undoable WHERE id = :id)"
+                " AND inverse GLOB :tool AND instr(arguments, :was) ORDER BY rowid DESC LIMIT 1)",
+                {name: b'"left":' + orjson.dumps(mark) for name, mark in (("was", was), ("now", now))}
+                | {"id": undone.id, "tool": f"{undone.inverse.partition('.')[0]}.*"},
+            )
+
     def forget(self) -> None:
         self._db.execute("DELETE FROM undoable WHERE created_at <= ?", (clock.now() - KEEP_SECONDS,))

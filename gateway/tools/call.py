@@ -24,6 +24,7 @@ class Call:
     answers: int = field(default=0, init=False)
     """How many worker requests have been answered. After the first, a breakdown may leave a change half made."""
     inverses: list[tuple[str, str, dict[str, object]]] = field(default_factory=list, init=False)
+    successors: dict[str, str] = field(default_factory=dict, init=False)
 
     def remember(self, what: str, inverse: Inverse, /, **arguments: object) -> None:
         """Says how to take back a change that has just been made: by calling `inverse` with these JSON arguments.
@@ -31,6 +32,13 @@ class Call:
         `what` tells the owner what undoing would do, and what it would not restore.
         """
         self.inverses.append((what, inverse.key, arguments))
+
+    def restored(self, was: str, now: str) -> None:
+        """Says that an inverse has brought back the thing whose mark `was` one, and is `now` another, as with a new id.
+
+        The change before it, whose inverse expects that mark as `left`, can then be undone too.
+        """
+        self.successors[was] = now
 
     may_capture: Callable[[], None] = field(init=False, repr=False)
     """Raises if the screen is closed to this call by now. An action that waits first, or that puts what it captures

@@ -190,7 +190,7 @@ def test_the_trash_is_protected_in_any_language(agent, world, default, trash):
     with editing(world, "Notes") as root:
         find(root, "folder", "Notes")["name"], find(root, "folder", "Recently Deleted")["name"] = default, trash
     assert agent("write").error("apple_notes.move", id=GROCERIES, folder=trash)["code"] == "not_allowed"
-    assert agent().ask("apple_notes.delete", id=OLD_DRAFT).preview.undo is None
+    assert agent().ask("apple_notes.delete", id=OLD_DRAFT).preview.undo.startswith("Undo keeps its text")
 
 
 def test_blocking_delete_also_blocks_moving_to_the_trash(start_gateway):
@@ -206,7 +206,8 @@ def test_delete_shows_the_note_and_says_when_it_is_for_good(agent, world):
     assert request.approve()["result"] == {"id": GROCERIES, "title": "Groceries", "recoverable": True}
     assert stored(world, GROCERIES).parent["name"] == "Recently Deleted"
     again = me.ask("apple_notes.delete", id=GROCERIES)
-    assert (again.preview.undo, "for good" in again.preview.warnings[0]) == (None, True)
+    assert "a new note" in again.preview.undo
+    assert "for good" in again.preview.warnings[0]
     assert again.approve()["result"]["recoverable"] is False
     assert stored(world, GROCERIES) is None
 

@@ -46,6 +46,11 @@ def is_plain(body: str | None, text: str) -> bool:
     return bool(text.strip()) and "<" not in rest and "\ufffc" not in text and same_text(html.unescape(rest), text)
 
 
+def text_of(body: str) -> str:
+    """Of a plain body."""
+    return html.unescape(_HARMLESS.sub("", body))
+
+
 def same_text(one: str | None, other: str) -> bool:
     """White space is left out, since Notes adds line ends of its own."""
     return one is not None and "".join(one.split()) == "".join(other.split())

@@ -1,25 +1,17 @@
-"""The actions that change notes. Each reads its change back."""
-
-import asyncio
-from hashlib import sha256
-from weakref import WeakValueDictionary
+"""The actions that change notes."""
 
 from gateway.agents import Tier
 from gateway.errors import CallError
 from gateway.tools.arguments import Name
 from gateway.tools.call import Call
-from gateway.tools.notes import markup, tool
-from gateway.tools.notes.library import Folder, Library, Note
+from gateway.tools.containers import instead_of_default
+from gateway.tools.marks import quoted
+from gateway.tools.notes import changes, markup, tool, undoing
+from gateway.tools.notes.library import Library, Note, every_folder
 from gateway.tools.notes.markup import NoteText, Title
 from gateway.tools.plan import Plan
-from gateway.workers.applescript import AppError
 
-_DELETES = "delete_note"
 _SENSITIVE = "the place is shared, is Recently Deleted, or is outside the default account"
-_SHARED = "Other people share this place, and will see the change."
-_PREVIEW = 2000
-
-_appending: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
 
 @tool.action(Tier.WRITE, protected_if=_SENSITIVE)
@@ -30,28 +22,28 @@ async def create(call: Call, title: Title, body: NoteText = "", folder: Name | N
     """
     library = await Library.load(call)
     default = await library.default_folder()
-    place = library.folder(folder) if folder else default
-    warnings = _risks(place, default, place.shared)
+    if folder:
+        place = library.folder(folder)
+    else:
+        place = default if default in library.folders else instead_of_default(library.folders, "folder")
+    warnings = changes.risks(place, default, place.shared)
 
     async def run() -> object:
-        made = await call.send(place.ref.make("note", {"body": markup.new_body(title, body)}))
-        try:
-            stored = await call.send(made.read("id", "plaintext"))
-        except AppError as error:
-            raise _unconfirmed("create the note") from error
-        if not markup.same_text(stored["plaintext"], title + body):
-            raise _unconfirmed("store the text as given")
-        return {"id": stored["id"], "title": title}
+        id = await changes.make(call, place, markup.new_body(title, body), title + body)
+        what = f"Delete the note {quoted(title)}."
+        call.remember(what, undoing.delete_created, left=await changes.mark_of(call, id))
+        return {"id": id, "title": title}
 
     facts = {"Title": title, "In": place.path, "Text": body}
     return Plan(
         "Create a note.",
         facts,
         run,
-        undo="Delete the note.",
+        undo="Undo deletes the note, unless it has been changed.",
         pin={"folder": place.id},
         warnings=warnings,
         protected=bool(warnings),
+        subjects=[place.subject],
     )
 
 
@@ -67,29 +59,22 @@ async def append(call: Call, text: NoteText, title: Name | None = None, id: Name
     library = await Library.load(call)
     note = await library.note(title, id)
     note.require_unlocked()
-    await _plain_content(call, note)
-    warnings = _risks(note.folder, await library.default_folder(), note.shared)
+    await _appendable(call, note)
+    warnings = changes.risks(note.folder, await library.default_folder(), note.shared)
 
     async def run() -> object:
-        # Two appends that both began from the same body would lose one of them.
-        async with _appending.setdefault(note.id, asyncio.Lock()):
-            body, before = await _plain_content(call, note)
+        async with changes.rewriting(note):
+            was, (body, before) = await changes.mark_of(call, note.id), await _appendable(call, note)
             await call.send(note.ref.set("body", markup.extended(body, text)))
             after = await call.send(note.ref.get("plaintext"))
-        if after == before or not markup.same_text(after, before + text):
-            raise _unconfirmed("store the text as given")
-        return _named(call, note, note.id)
+            if after == before or not markup.same_text(after, before + text):
+                raise changes.unconfirmed("store the text as given")
+            what = f"Remove the text that was added to the note {quoted(note.title)}."
+            call.remember(what, undoing.remove_appended, left=await changes.mark_of(call, note.id), was=was, body=body)
+        return changes.named(call, note, note.id)
 
-    return Plan(
-        "Add text to the end of a note.",
-        note.facts() | {"Text to add": text},
-        run,
-        undo="Remove the text in Notes.",
-        pin=_pin(note),
-        state=_state(note),
-        warnings=warnings,
-        protected=bool(warnings),
-    )
+    undo = "Undo removes the text, unless the note has been changed."
+    return changes.plan_for(note, "Add text to the end of a note.", {"Text to add": text}, run, undo, warnings)
 
 
 @tool.action(
@@ -102,106 +87,53 @@ async def move(call: Call, folder: Name, title: Name | None = None, id: Name | N
     """
     library = await Library.load(call)
     note, place = await library.note(title, id), library.folder(folder)
-    warnings = _risks(place, note.folder, place.shared)
-    if note.shared:
-        warnings.append("The note is shared. Moving it can take it away from the others.")
+    losses = f" {undoing.OTHER_ACCOUNT}" * (place.account_id != note.folder.account_id) + _unshared(note)
 
-    async def run() -> object:
-        if place.id != note.folder.id:
-            await call.send(note.ref.move(place.ref))
-        there = await call.send(place.ref.every("note").read("name"))
-        known = set(place.note_ids)
-        copies = [row["id"] for row in there if row["name"] == note.title and row["id"] not in known]
-        arrived = [row["id"] for row in there if row["id"] == note.id] or copies
-        if len(arrived) != 1:
-            raise _unconfirmed("move the note")
-        return _named(call, note, arrived[0])
+    def remember(was: str, left: str) -> None:
+        what = f"Move the note {quoted(note.title)} back to {note.folder.path}.{losses}"
+        call.remember(what, undoing.move_back, left=left, was=was, folder=note.folder.id)
 
-    return Plan(
-        "Move a note to another folder.",
-        note.facts() | {"Move to": place.path} | _content(note),
-        run,
-        undo="Move it back.",
-        pin=_pin(note) | {"folder": place.id},
-        state=_state(note),
-        warnings=warnings,
-        protected=bool(warnings),
-        effects=() if place.trash == "no" else (_DELETES,),
-    )
+    return changes.moving(call, note, place, f"Undo moves it back, unless it has been changed.{losses}", remember)
 
 
-@tool.action(Tier.PROTECTED, effects=[_DELETES])
+@tool.action(Tier.PROTECTED, effects=[changes.DELETES])
 async def delete(call: Call, title: Name | None = None, id: Name | None = None) -> Plan:
     """Delete a note.
 
     It goes to Recently Deleted, where its account has one. A note that is already there can be named only by
-    its id, and is deleted for good.
+    its id, and is deleted for good. Undo can then make it again only if it is plain text.
     """
     library = await Library.load(call)
     note = await library.note(title, id)
-    has_trash = any(each.trash == "yes" and each.account_id == note.folder.account_id for each in library.folders)
-    recoverable = has_trash and note.folder.trash == "no"
-    warnings = ["The note is shared. The others may lose it too."] if note.shared else []
-    if note.folder.trash == "yes":
-        warnings.append("The note is already in Recently Deleted, so this deletes it for good.")
-    elif not recoverable:
-        warnings.append("No Recently Deleted folder was found in this account, so this may delete the note for good.")
+    recoverable, plain = library.recoverable(note), await changes.plain_content(call, note)
 
     async def run() -> object:
-        await call.send(note.ref.delete())
-        if note.id in await call.send(note.folder.ref.every("note").get("id")):
-            raise _unconfirmed("delete the note")
-        return _named(call, note, note.id) | {"recoverable": recoverable}
+        origin = {"was": await changes.mark_of(call, note.id), "folder": note.folder.id}
+        await changes.remove(call, note)
+        which = f"the deleted note {quoted(note.title)}"
+        if any(note.id in each.note_ids for each in await every_folder(call)):
+            what, left = (
+                f"Move {which} back to {note.folder.path}.{_unshared(note)}",
+                await changes.mark_of(call, note.id),
+            )
+            call.remember(what, undoing.move_back, left=left, deleted=True, **origin)
+        elif plain:
+            call.remember(f"Make {which} again. {undoing.REMADE}", undoing.make_again, body=plain[0], **origin)
+        return changes.named(call, note, note.id) | {"recoverable": recoverable}
 
-    return Plan(
-        "Delete a note.",
-        note.facts() | _content(note),
-        run,
-        undo="Move it out of Recently Deleted within 30 days." if recoverable else None,
-        pin=_pin(note),
-        state=_state(note),
-        warnings=warnings,
-    )
-
-
-def _risks(place: Folder, usual: Folder, shared: bool) -> list[str]:
-    """Why writing to this place needs the owner's approval."""
-    risks = {
-        _SHARED: shared,
-        "This is Recently Deleted, where notes are erased after 30 days.": place.trash == "yes",
-        "This may be Recently Deleted, whose name in this language is not known.": place.trash == "maybe",
-        "This is another account, which other people or devices may see.": place.account_id != usual.account_id,
-    }
-    return [risk for risk, applies in risks.items() if applies]
+    undo = f"Undo keeps its text for seven days, to make it again. {undoing.REMADE}" if plain else None
+    if recoverable:
+        undo = f"Undo moves it back out of Recently Deleted.{_unshared(note)}"
+    warnings = changes.risks_of_deleting(library, note)
+    return changes.plan_for(note, "Delete a note.", changes.content(note), run, undo, warnings)
 
 
-async def _plain_content(call: Call, note: Note) -> tuple[str, str]:
-    """The body and the text, if writing the body back would lose nothing."""
-    if await call.send(note.ref.count("attachment")) == 0:
-        row = await call.send(note.ref.read("body", "plaintext"))
-        if await asyncio.to_thread(markup.is_plain, row["body"], row["plaintext"] or ""):
-            return row["body"], row["plaintext"]
+async def _appendable(call: Call, note: Note) -> tuple[str, str]:
+    if content := await changes.plain_content(call, note):
+        return content
     message = "The note may hold a checklist, table, link or attachment, which appending would destroy."
     raise CallError("unsupported", message, "Create a new note instead.")
 
 
-def _content(note: Note) -> dict[str, str]:
-    if note.locked:
-        return {"Locked": "Yes, so its text is not shown."}
-    return {"Text" if len(note.text) <= _PREVIEW else "Text begins": note.text[:_PREVIEW]}
-
-
-def _pin(note: Note) -> dict[str, object]:
-    return {"id": note.id, "title": None}
-
-
-def _state(note: Note) -> object:
-    return [note.folder.id, note.shared, sha256(note.text.encode()).hexdigest()]
-
-
-def _named(call: Call, note: Note, id: str) -> dict[str, object]:
-    return {"id": id, "title": note.title} if call.may_read else {"id": id}
-
-
-def _unconfirmed(what: str) -> CallError:
-    return CallError("failed", f"Notes reported success, but did not {what}.", "Check in Notes before you try again.")
+def _unshared(note: Note) -> str:
+    return f" {undoing.UNSHARED}" * note.shared
