@@ -1,6 +1,7 @@
-"""Volume and muting. `hs_audio_volume` and `apple_volume` are two names for one implementation."""
+"""Sound devices, volume and muting. `hs_audio_volume` and `apple_volume` are two names for one implementation."""
 
 from functools import partial
+from operator import itemgetter
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
@@ -9,6 +10,7 @@ from gateway.agents import Tier
 from gateway.errors import CallError
 from gateway.tools.action import Effect, Lower, Tool, single
 from gateway.tools.call import Call
+from gateway.tools.lists import pick
 from gateway.tools.plan import Plan
 
 Percent = Annotated[float, Field(ge=0, le=100)]
@@ -36,14 +38,16 @@ async def hs_audio_volume(
 ) -> Plan:
     """Read or set volume and muting."""
     if volume is None and muted is None:
-        return Plan(f"Read the {direction} volume.", {}, partial(_read, call, direction), undo="It changes nothing.")
+        return Plan(
+            f"Read the {direction} volume.", {}, partial(default_device, call, direction), undo="It changes nothing."
+        )
     facts = {} if volume is None else {"Volume": f"{volume:g}"}
     if muted is not None:
         facts["Muted"] = "yes" if muted else "no"
     run = partial(_change, call, direction, volume=volume, muted=muted)
     if direction == "output":
         return Plan("Change the speaker's volume.", facts, run, undo=_UNDO)
-    now = await _read(call, direction)
+    now = await default_device(call, direction)
     opens = muted is False or (volume is not None and now["volume"] is not None and volume > now["volume"])
     return Plan(
         "Unmute or raise the microphone." if opens else "Mute or lower the microphone.",
@@ -56,10 +60,42 @@ async def hs_audio_volume(
     )
 
 
+@single(Tier.OBSERVE, effects=["list_audio_devices"])
+async def hs_audio_devices(call: Call) -> object:
+    """List speakers and microphones."""
+    return await devices(call)
+
+
+@single(Tier.CONTROL, protected_if="it switches the microphone")
+async def hs_audio_set_device(
+    call: Call, name: Annotated[str, Field(min_length=1, max_length=1000)], direction: Direction = "output"
+) -> Plan:
+    """Choose a speaker or microphone.
+
+    `name` is a device's name, a part that only one name has, or its `uid`.
+    """
+    known = (await devices(call))[direction]
+    device = pick(call, f"{direction} device", name, known, itemgetter("device"), itemgetter("uid"), private=False)
+
+    async def run() -> object:
+        return _whole(await call.hs("audio.choose", direction=direction, uid=device["uid"]))
+
+    listens = direction == "input"
+    return Plan(
+        "Switch the microphone." if listens else "Switch the speaker.",
+        {"Device": device["device"]},
+        run,
+        undo="Switch it back.",
+        pin={"name": device["uid"]},
+        warnings=["Whatever is recording, or on a call, will hear through this device."] if listens else [],
+        protected=listens,
+    )
+
+
 @volume.action(Tier.OBSERVE, effects=["read_volume"])
 async def get(call: Call) -> object:
     """Read it."""
-    return await _read(call, "output")
+    return await default_device(call, "output")
 
 
 @volume.action(Tier.CONTROL, effects=["set_volume"])
@@ -111,13 +147,18 @@ async def set_input_back(call: Call, left: dict[str, Any], back: dict[str, Any])
 
 
 async def _setting_back(call: Call, direction: Direction, left: dict[str, Any], back: dict[str, Any]) -> Plan:
-    if await _read(call, direction) != left:
+    if await default_device(call, direction) != left:
         raise CallError("conflict", "The device or its level has been changed since.", "Set it by hand.")
     plan: Plan = await hs_audio_volume.actions[None].handler(call, direction=direction, **back)
     return plan
 
 
-async def _read(call: Call, direction: Direction) -> dict[str, Any]:
+async def devices(call: Call) -> dict[str, list[dict[str, Any]]]:
+    found = await call.hs("audio.devices")
+    return {direction: [_whole(device) for device in found[direction]] for direction in ("output", "input")}
+
+
+async def default_device(call: Call, direction: Direction) -> dict[str, Any]:
     return _whole(await call.hs("audio.get", direction=direction))
 
 

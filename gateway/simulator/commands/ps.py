@@ -9,6 +9,9 @@ _SHELL = 590
 
 
 def run(world: World, arguments: list[str]) -> str:
+    if arguments == ["-axo", "pid=,pcpu=,rss=,ucomm="]:
+        busy = world.read("machine")["processes"]
+        return "".join(f"{pid:5} {cpu:5.1f} {kilobytes:7} {name[:16]:16}\n" for pid, cpu, kilobytes, name in busy)
     if arguments != ["-axo", "pid=,ppid=,comm="]:
         raise NotModelled
     desktop = world.read("desktop")

@@ -57,7 +57,29 @@ local function default(direction)
   return uid and new({ key = uid })
 end
 
+local function choose(self, direction)
+  if not record(self, sim.read)[direction] then return false end
+  if not record(self, sim.read).stuck then sim.edit("desktop").audio[direction] = self.key end
+  return true
+end
+
+function Device:setDefaultOutputDevice() return choose(self, "output") end
+
+function Device:setDefaultInputDevice() return choose(self, "input") end
+
+local function all(direction)
+  local found = {}
+  for _, device in ipairs(sim.read("desktop").audio.devices) do
+    if device[direction] then found[#found + 1] = new({ key = device.uid }) end
+  end
+  return found
+end
+
 local audiodevice = {}
+
+function audiodevice.allOutputDevices() return all("output") end
+
+function audiodevice.allInputDevices() return all("input") end
 
 function audiodevice.defaultOutputDevice() return default("output") end
 

@@ -39,6 +39,35 @@ function audio.both()
   }
 end
 
+local function allDevices(direction)
+  return direction == "input" and hs.audiodevice.allInputDevices() or hs.audiodevice.allOutputDevices()
+end
+
+function audio.devices()
+  local found = { output = {}, input = {} }
+  local defaults = audio.both()
+  for direction, list in pairs(found) do
+    for index, device in ipairs(allDevices(direction)) do
+      list[index] = describe(device, direction)
+      list[index].default = defaults[direction] and defaults[direction].uid == device:uid()
+    end
+  end
+  return found
+end
+
+function audio.choose(data, request)
+  local direction, chosen = data.direction, nil
+  for _, device in ipairs(allDevices(direction)) do
+    if device:uid() == data.uid then chosen = device end
+  end
+  if not chosen then fail("not_found", "The device was disconnected meanwhile.", "List the devices again.") end
+  if direction == "input" then chosen:setDefaultInputDevice() else chosen:setDefaultOutputDevice() end
+  return request:settle(1, function() return (audio.both()[direction] or {}).uid == data.uid end, function(settled)
+    if not settled then fail("failed", "macOS did not switch to the device.", "Try another.") end
+    return describe(chosen, direction)
+  end)
+end
+
 -- Takes `volume` or `step`, and `muted`. `uid` and `onlyLower` hold it to what the gateway decided on.
 function audio.set(data, request)
   local direction, muted = data.direction, data.muted

@@ -12,6 +12,45 @@ function hammerspoon.health()
   }
 end
 
+function hammerspoon.reference()
+  return hs.docstrings_json_file
+end
+
+local function consoleLines()
+  local lines = {}
+  for line in hs.console.getConsole():gmatch("[^\n]+") do lines[#lines + 1] = line end
+  return lines
+end
+
+function hammerspoon.console(data)
+  local lines = consoleLines()
+  return { lines = table.move(lines, math.max(1, #lines - data.lines + 1), #lines, 1, {}), total = #lines }
+end
+
+-- Tells this Lua state from the one after a reload.
+local LIFE = hs.timer.secondsSinceEpoch()
+
+function hammerspoon.reload(_, request)
+  local compiled, problem = loadfile(hs.configdir .. "/init.lua")
+  if not compiled then
+    fail("failed", "init.lua does not compile, so Hammerspoon was not reloaded.", "Ask the owner to mend it.", problem)
+  end
+  request:afterwards(0.05, hs.reload)
+  return LIFE
+end
+
+-- Hammerspoon tells only its console how init.lua ended, and earlier runs are still there.
+function hammerspoon.loaded()
+  local lines, outcome = consoleLines(), { life = LIFE }
+  for index = #lines, 1, -1 do
+    local line = lines[index]:gsub("^[%d%- :]+: ", "")
+    if line == "-- Done." then return { life = LIFE, done = true } end
+    if line:find("^%-%- Loading .*init%.lua$") then break end
+    if line:find("^%*%*%* ERROR") then outcome.error = table.concat(lines, "\n", index, math.min(#lines, index + 9)) end
+  end
+  return outcome
+end
+
 -- Any Lua value as data. What JSON cannot hold becomes its description.
 local function plain(value, parents, depth)
   local kind = type(value)

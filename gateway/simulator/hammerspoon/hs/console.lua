@@ -1,0 +1,3 @@
+local sim = ...
+
+return { getConsole = sim.host.console }

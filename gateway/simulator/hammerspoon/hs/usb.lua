@@ -1,0 +1,3 @@
+local sim = ...
+
+return { attachedDevices = function() return sim.read("machine").usb end }
