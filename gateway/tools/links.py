@@ -1,11 +1,13 @@
 """Opening web pages, and choosing the browser that opens them."""
 
 from typing import Annotated
+from urllib.parse import urlsplit
 
 from pydantic import Field
 
 from gateway.agents import Tier
 from gateway.errors import CallError
+from gateway.rules import Subject
 from gateway.tools.action import Lower, single
 from gateway.tools.arguments import Text
 from gateway.tools.call import Call
@@ -17,7 +19,7 @@ CONFIRM_SECONDS: float = 15
 Bundle = Annotated[str | None, Field(alias="bundleId", min_length=1, max_length=120)]
 
 
-@single(Tier.PROTECTED, effects=["open_url"])
+@single(Tier.PROTECTED, effects=["open_url"], crosses=["app"])
 async def hs_open_url(call: Call, url: Text, bundle: Bundle = None) -> Plan:
     """Open a web page.
 
@@ -31,8 +33,14 @@ async def hs_open_url(call: Call, url: Text, bundle: Bundle = None) -> Plan:
         await call.hs("links.open", url=address, bundle=browser)
         return {"opened": address, "browser": browser}
 
-    undo = "Close the tab. The site will have seen the visit."
-    return Plan("Open a web page.", {"URL": address, "Browser": browser}, run, undo=undo, pin={"bundleId": browser})
+    return Plan(
+        "Open a web page.",
+        {"URL": address, "Browser": browser},
+        run,
+        undo="Close the tab. The site will have seen the visit.",
+        pin={"bundleId": browser},
+        subjects=[Subject("host", urlsplit(address).hostname or "")],
+    )
 
 
 @single(Tier.PROTECTED, lower=Lower(Tier.OBSERVE, without=("bundle",)))
@@ -50,6 +58,7 @@ async def hs_default_browser(call: Call, bundle: Bundle = None) -> Plan:
         lambda: call.hs("links.choose", bundle=browser, seconds=CONFIRM_SECONDS, deadline=CONFIRM_SECONDS + 10),
         undo="Change it back in System Settings > Desktop & Dock.",
         warnings=["macOS will also ask you, at the Mac."],
+        subjects=[Subject("app", browser)],
     )
 
 

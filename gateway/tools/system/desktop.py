@@ -68,7 +68,7 @@ async def screen_saver(call: Call) -> object:
     return await _open(call, "the screen saver", Flag("-a"), "ScreenSaverEngine")
 
 
-@tool.action(Tier.CONTROL, effects=["open_settings"])
+@tool.action(Tier.CONTROL, effects=["open_settings"], apps=["System Settings"])
 async def open_prefs(call: Call, pane: Name | None = None) -> object:
     """Show System Settings.
 
@@ -85,25 +85,25 @@ async def open_prefs(call: Call, pane: Name | None = None) -> object:
     raise CallError("invalid_arguments", "That is not a pane that can be opened.", f"Choose from: {', '.join(PANES)}.")
 
 
-@tool.action(Tier.CONTROL, effects=["open_settings"])
+@tool.action(Tier.CONTROL, effects=["open_settings"], apps=["System Settings"])
 async def display_settings(call: Call) -> object:
     """Show them."""
     return await open_prefs(call, "display")
 
 
-@tool.action(Tier.CONTROL, effects=["open_settings"])
+@tool.action(Tier.CONTROL, effects=["open_settings"], apps=["System Settings"])
 async def sound_settings(call: Call) -> object:
     """Show them."""
     return await open_prefs(call, "sound")
 
 
-@tool.action(Tier.CONTROL, effects=["open_settings"])
+@tool.action(Tier.CONTROL, effects=["open_settings"], apps=["System Settings"])
 async def network_settings(call: Call) -> object:
     """Show them."""
     return await open_prefs(call, "network")
 
 
-@tool.action(Tier.CONTROL)
+@tool.action(Tier.CONTROL, apps=["Finder"])
 async def airdrop(call: Call) -> object:
     """Show its window."""
     return await _open(call, "AirDrop", Flag("-a"), AIRDROP)
@@ -145,7 +145,7 @@ async def audio_input(call: Call) -> object:
     return await audio.default_device(call, "input")
 
 
-@tool.action(Tier.PROTECTED, effects=["eject"])
+@tool.action(Tier.PROTECTED, effects=["eject"], apps=["Finder"], crosses=["folder"])
 async def eject_all_disks(call: Call) -> Plan:
     """Eject them.
 

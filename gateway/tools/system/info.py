@@ -93,7 +93,7 @@ async def memory(call: Call) -> object:
     return {"total_bytes": counts["memSize"]} | {f"{kind}_bytes": n * counts["pageSize"] for kind, n in pages.items()}
 
 
-@tool.action(Tier.READ)
+@tool.action(Tier.READ, crosses=["app"])
 async def top_processes(call: Call, limit: Limit = 10) -> object:
     """The busiest.
 

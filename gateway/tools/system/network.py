@@ -9,6 +9,7 @@ from pydantic import Field
 
 from gateway.agents import Tier
 from gateway.errors import CallError
+from gateway.rules import Subject
 from gateway.tools.action import Lower, single
 from gateway.tools.call import Call
 from gateway.tools.plan import Plan
@@ -34,7 +35,9 @@ async def hs_network(call: Call, host: Annotated[str, Field(min_length=1, max_le
     if not name:
         return Plan("List the network adapters.", {}, run, undo="It changes nothing.")
     warnings = ["Whoever runs that domain's name servers will see the name."]
-    return Plan("Look a host name up.", {"Host": name}, run, undo=None, warnings=warnings)
+    return Plan(
+        "Look a host name up.", {"Host": name}, run, undo=None, warnings=warnings, subjects=[Subject("host", name)]
+    )
 
 
 @single(Tier.READ, effects=["read_wifi_name"])

@@ -6,8 +6,9 @@ They go through Shortcuts Events, because hs.shortcuts would block Hammerspoon f
 import unicodedata
 from typing import Any
 
-from gateway.agents import Tier
+from gateway.agents import PLACES, Tier
 from gateway.errors import CallError
+from gateway.rules import Subject
 from gateway.tools.action import single
 from gateway.tools.arguments import Name
 from gateway.tools.call import Call
@@ -22,14 +23,14 @@ PAGE = 200
 MAX_OUTPUT = 100_000
 
 
-@tool.action(Tier.READ, effects=["list_shortcuts"])
+@tool.action(Tier.READ, effects=["list_shortcuts"], apps=["Shortcuts"])
 async def list_shortcuts(call: Call, cursor: Cursor | None = None) -> object:
     """List them."""
     shortcuts = sorted(await _all(call), key=lambda each: fold(each["name"]))
     return page(shortcuts, PAGE, cursor, lambda it: {"id": it["id"], "name": it["name"], "steps": it["action count"]})
 
 
-@tool.action(Tier.PROTECTED, effects=["run_shortcut"])
+@tool.action(Tier.PROTECTED, effects=["run_shortcut"], crosses=PLACES)
 async def run_shortcut(call: Call, name: Name) -> Plan:
     """Run one.
 
@@ -54,18 +55,19 @@ async def run_shortcut(call: Call, name: Name) -> Plan:
         run,
         undo=None,
         pin={"name": shortcut["id"]},
+        subjects=[Subject("shortcut", shortcut["name"])],
         warnings=["It does whatever its steps say, and the gateway cannot see them."],
         effects=[effect for effect, fixed in FOCUS.items() if fixed == shortcut["name"]],
     )
 
 
-@single(Tier.READ, effects=["list_shortcuts"])
+@single(Tier.READ, effects=["list_shortcuts"], apps=["Shortcuts"])
 async def hs_list_shortcuts(call: Call, cursor: Cursor | None = None) -> object:
     """List shortcuts."""
     return await list_shortcuts(call, cursor)
 
 
-@single(Tier.PROTECTED, effects=["run_shortcut"])
+@single(Tier.PROTECTED, effects=["run_shortcut"], crosses=PLACES)
 async def hs_run_shortcut(call: Call, name: Name) -> Plan:
     """Run a shortcut by exact name.
 
