@@ -1,5 +1,7 @@
 """Writing a standing rule from what the owner typed, in the console or on the command line."""
 
+import os
+import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -7,6 +9,7 @@ from urllib.parse import urlsplit
 from gateway.agents import Agent, Tier
 from gateway.errors import OwnerError, suggest
 from gateway.rules import Kind, Rule, Subject
+from gateway.settings import ICLOUD_DRIVE
 from gateway.spans import parse_expiry
 from gateway.store import Store
 from gateway.tools.registry import declared_actions
@@ -26,16 +29,19 @@ def add_standing_rule(store: Store, agent: Agent, name: str, typed: Mapping[Kind
     if (expires_at := parse_expiry(expires)) is None:
         raise OwnerError("A standing rule needs an expiry, such as 30d.")
     home = Path(store.state.get("mac_home") or Path.home())
-    subjects = [_subject(kind, value.strip(), home) for kind, values in typed.items() for value in values]
+    files = "Notes" not in action.apps
+    subjects = [_subject(kind, value.strip(), home, files) for kind, values in typed.items() for value in values]
     return store.rules.add(agent.id, action.full_name, subjects, expires_at)
 
 
-def _subject(kind: Kind, value: str, home: Path) -> Subject:
+def _subject(kind: Kind, value: str, home: Path, files: bool) -> Subject:
     if not value:
         raise OwnerError(f"A rule's {kind} cannot be blank.")
     if kind == "host":
         value = urlsplit(value if "//" in value else f"//{value}").hostname or value
-    elif kind in ("folder", "attachments") and Path(value).is_relative_to(home):
-        # The shell has expanded the ~ with which calls name the folder.
-        value = str("~" / Path(value).relative_to(home))
+    elif (kind == "folder" and files) or (kind == "attachments" and not value.startswith("mailbox:")):
+        # As the path guard shows it, whether or not the shell has expanded the ~.
+        path = Path(os.path.normpath(home / re.sub(r"^~(/+|$)", "", value)))
+        value = str("~" / path.relative_to(home) if path.is_relative_to(home) else path)
+        value = re.sub(r"(?i)^~/iCloud Drive(?=/|$)", ICLOUD_DRIVE, value)
     return Subject(kind, value)

@@ -9,27 +9,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from gateway import clock
-from gateway.cli import main
 from tests.support.agents import TestAgent, expect
 from tests.support.gateways import ProcessGateway, environment_for, run_command
 from tests.support.notes import ask_to_mail, sent_mail
-
-
-@pytest.fixture
-def cli(gateway, monkeypatch, capsys):
-    """Runs a command in this process, on the shared gateway's state, and gives what it printed."""
-    monkeypatch.setenv("MAC_GATEWAY_HOME", str(gateway.home))
-
-    def run(*arguments, status=0):
-        try:
-            ended = main(arguments)
-        except SystemExit as stop:
-            ended = stop.code
-        printed = capsys.readouterr()
-        assert ended == status, printed
-        return printed.out + printed.err
-
-    return run
 
 
 def created(cli, gateway, name, *options):
