@@ -63,12 +63,14 @@ class Approvals:
         job.entry.reason = "It is the same as an earlier request, so it did not run again."
         return self._deliver(earlier)
 
-    def ask(self, job: Job, advice: Sequence[str]) -> Outcome:
-        agent, entry, now, fingerprint = job.caller.agent, job.entry, clock.now(), job.fingerprint()
-        waiting = [approval for approval in self._store.approvals.open(agent.id) if not approval.overdue]
-        if len(waiting) >= MAX_OPEN:
+    def require_room(self, agent: Agent) -> None:
+        if sum(not approval.overdue for approval in self._store.approvals.open(agent.id)) >= MAX_OPEN:
             message = f"This agent already has {MAX_OPEN} requests waiting for the owner."
             raise CallError("rate_limited", message, "Wait for one, or cancel one.", retry_after=60)
+
+    def ask(self, job: Job, advice: Sequence[str]) -> Outcome:
+        agent, entry, now, fingerprint = job.caller.agent, job.entry, clock.now(), job.fingerprint()
+        self.require_room(agent)
         self._limits.charge(agent, Allowance.PROTECTED, entry)
         earlier = self._store.approvals.latest(agent.id, fingerprint)
         approval = Approval(

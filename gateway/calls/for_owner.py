@@ -8,6 +8,7 @@ from gateway import clock
 from gateway.agents import SCOPES, Agent, Caller, Grant
 from gateway.calls.jobs import Job
 from gateway.calls.limits import Allowance
+from gateway.calls.looking import look_ahead
 from gateway.calls.path import BATCH, Calls
 from gateway.calls.policy import Decision
 from gateway.errors import CallError
@@ -33,13 +34,17 @@ class ForOwner:
             if job.action.tier is not None:
                 calls.limits.require(caller.agent, Allowance.CALLS)
             calls.runner.keep_secrets_unseen(job)
-            resolved = resolve or not (job.action.plans or job.is_undo)
-            if resolved:
+            resolved = resolve or (job.action.tier is None and not job.is_undo)
+            if resolve or not (job.action.plans or job.is_undo):
                 await calls.plan(job)
             decision = job.decision
             dry_run = job.action.tier is not None and calls.runner.is_dry_run(caller)
             if not dry_run and (decision.verdict == "ask" or decision.uses_protected_allowance):
                 calls.limits.require(caller.agent, Allowance.PROTECTED)
+            if not dry_run and decision.verdict == "ask":
+                calls.approvals.require_room(caller.agent)
+            elif resolve and not dry_run and job.plan is None and job.action.tier is not None:
+                await look_ahead(job)
         except CallError as error:
             reason = f"{error.message} {error.private}".strip()
             return {"decision": "refuse", "code": error.code, "tier": entry.tier, "reason": reason, "hint": error.hint}

@@ -61,7 +61,7 @@ async def open_(call: Call, name: AppName) -> object:
     """
     if "/" in name or name.lstrip().startswith("~"):
         raise CallError("not_allowed", "Apps are opened by name, never by path.", "Give a name such as Safari.")
-    installed = await call.files(partial(_installed, call.mac.home))
+    installed = await call.look(partial(_installed, call.mac.home))
     if call.limited("app"):
         on_disk = {app_key(Path(app.get("path", "")).name) for app in await running(call)}
         installed = {key: path for key, path in installed.items() if key in on_disk or call.within("app", key)}
@@ -75,7 +75,7 @@ async def open_(call: Call, name: AppName) -> object:
         containing = [names[each] for each in names if key and key in each]
         close = f" Did you mean {containing[0]}?" if containing else suggest(name, list(names.values()))
         raise CallError("not_found", f"No app in an Applications folder is named {name!r}.{close}", "Give its name.")
-    path = await call.files(partial(_checked, installed[key], call.mac.home))
+    path = await call.look(partial(_checked, installed[key], call.mac.home))
     return await call.hs("apps.launch", path=str(path), deadline=25)
 
 

@@ -81,6 +81,10 @@ class Call:
         """Does file work in a thread, since a permission prompt can block it for hours."""
         return await self._counted(self.mac.databases.files(self.agent.id, work, deadline))
 
+    async def look(self, work: Callable[[], T], *, deadline: float = 20) -> T:
+        """File work that changes nothing, which `explain` may therefore do too."""
+        return await Call.files(self, work, deadline=deadline)
+
     async def _counted(self, request: Awaitable[T]) -> T:
         answer = await request
         self.answers += 1

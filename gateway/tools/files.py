@@ -25,8 +25,8 @@ def guard_for(call: Call) -> PathGuard:
 
 
 async def guarded(call: Call, work: Callable[[PathGuard], T], deadline: float = 20) -> T:
-    """Does file work in a thread, with a fresh path guard."""
-    return await call.files(lambda: work(guard_for(call)), deadline=deadline)
+    """Looks at files in a thread, with a fresh path guard."""
+    return await call.look(lambda: work(guard_for(call)), deadline=deadline)
 
 
 async def recheck(call: Call, item: Item) -> None:

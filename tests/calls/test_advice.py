@@ -35,7 +35,7 @@ def test_a_number_that_was_texted_before_is_known(agent):
 
 def test_an_agent_cannot_silence_the_warning_by_making_a_card(agent):
     me = agent()
-    me.ok("apple_contacts.create", first_name="Sample", email="new@example.com")
+    me.ok("apple_contacts.create", first_name="Sample", last_name="Planted", email="new@example.com")
     said = me.ask("apple_mail.send", to="new@example.com", **LETTER).stored.advice
     assert said == ["This agent put new@example.com into Contacts in the last day."]
 

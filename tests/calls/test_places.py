@@ -8,7 +8,7 @@ from gateway.settings import Settings
 from gateway.simulator.samples.mail import RECEIPTS
 from gateway.tools.registry import declared_actions
 from tests.support import desktop, mail
-from tests.support.events import arrange
+from tests.support.events import editing
 from tests.support.places import files, limits
 
 PROJECT = "~/Documents/Sample project"
@@ -87,7 +87,8 @@ def test_selections_and_open_documents_outside_the_folders_are_not_even_counted(
     nothing_open = me.error("apple_textedit.get_text")
     agent().ok("apple_textedit.open", path=NOTES)
     assert me.error("apple_textedit.get_text") == nothing_open
-    arrange(world, "Finder", selection=[NOTES[2:], PLAN[2:]])
+    with editing(world, "Finder") as finder:
+        finder["selection"] = [NOTES[2:], PLAN[2:]]
     selection, documents = me.ok("apple_finder.get_selection"), me.ok("apple_textedit.list_open")
     assert (paths(selection), selection["total"], documents["items"]) == ([PLAN], 1, [])
     assert "withheld" not in selection | documents

@@ -1,12 +1,16 @@
+from functools import partial
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gateway.agents import SCOPES
+from gateway.calls.approvals import MAX_OPEN
 from gateway.errors import OwnerError
 from gateway.simulator.samples.messages import COLLEAGUE, FRIEND, STRANGER
 from gateway.tools import confirming
 from gateway.tools.mail import composing
+from gateway.tools.registry import declared_actions
 from tests.support import mail
 from tests.support.notes import sent_mail
 from tests.support.places import allow, approve_for, limits
@@ -116,6 +120,8 @@ CALLS = [
     ("apple_volume.set", {"level": 300}),
     ("hs_audio_volume", {"direction": "input", "muted": False}),
     ("apple_screenshot.full", {}),
+    ("hs_focus_app", {"name": "Safari"}),
+    ("apple_finder.reveal", {"path": NOTES}),
     ("apple_keyboard.copy", {}),
     ("apple_system.logout", {}),
     ("apple_finder.read_file", {"path": NOTES}),
@@ -143,7 +149,48 @@ def test_explain_agrees_with_the_real_call(agent, gateway, lacking, places, rule
     for name, arguments in CALLS:
         tool, _, action = name.partition(".")
         question = me.record.id, tool, arguments | ({"action": action} if action else {})
-        said = gateway.on_loop(lambda question=question: gateway.app.for_owner.explain(*question))
+        said = gateway.on_loop(partial(gateway.app.for_owner.explain, *question))
         answer = me.call(name, **arguments)
         expected = {"run": "ok", "ask": "pending", "dry_run": "dry_run", "refuse": "error"}[said["decision"]]
         assert (expected, said.get("code")) == (answer["status"], answer.get("error", {}).get("code")), name
+
+
+def test_explain_knows_when_too_many_requests_are_waiting(agent, gateway):
+    me = agent()
+    for number in range(MAX_OPEN):
+        me.ask("apple_mail.send", **LETTER | {"body": str(number)})
+    said = gateway.on_loop(
+        lambda: gateway.app.for_owner.explain(me.record.id, "apple_mail", LETTER | {"action": "send"})
+    )
+    assert said["code"] == me.error("apple_mail.send", **LETTER)["code"] == "rate_limited"
+
+
+def test_explaining_an_action_that_makes_no_plan_changes_nothing(agent, gateway, world):
+    def state():
+        found = {
+            path: path.read_bytes()
+            for path in world.home.rglob("*")
+            if path.is_file() and path.suffix not in (".lock", ".log", ".jsonl")
+        }
+        return found, {path for path in gateway.home.rglob("*") if path.is_file()}
+
+    me, explained = agent(), 0
+    samples = {
+        "path": NOTES,
+        "name": "Notes",
+        "level": 5,
+        "key": "sample",
+        "value": "Sample",
+        "text": "Sample",
+        "query": "Sample",
+    }
+    before = state()
+    for action in declared_actions():
+        if not action.plans and samples.keys() >= set(action.signature.required):
+            given = {name: samples[name] for name in action.signature.required} | (
+                {"action": action.name} if action.name else {}
+            )
+            said = gateway.on_loop(partial(gateway.app.for_owner.explain, me.record.id, action.tool, given))
+            explained += said["decision"] == "run"
+    assert explained > 80
+    assert state() == before

@@ -1,0 +1,55 @@
+"""For `explain`: an action that makes no plan resolves its target itself, so it is followed while it only looks."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NoReturn, TypeVar
+
+from gateway.calls.jobs import Job
+from gateway.tools.call import Call
+from gateway.workers.applescript import Event
+from gateway.workers.applescript.events import IS_RUNNING
+
+T = TypeVar("T")
+
+_OPERATIONS = ("apps.running", "windows.get", "windows.list")
+_COMMANDS = ("get", "count", "exists", IS_RUNNING)
+
+
+class _WouldAct(BaseException):
+    """Not an `Exception`, so that no action can catch it and go on."""
+
+
+@dataclass(slots=True)
+class _Looking(Call):
+    changes: bool
+
+    async def hs(self, operation: str, /, *, deadline: float = 10, **data: object) -> Any:
+        if operation not in _OPERATIONS:
+            raise _WouldAct
+        return await Call.hs(self, operation, deadline=deadline, **data)
+
+    async def send(self, event: Event, *, deadline: float = 30) -> Any:
+        if event.command not in _COMMANDS:
+            raise _WouldAct
+        return await Call.send(self, event, deadline=deadline)
+
+    async def script(self, source: str, *, deadline: float = 60) -> NoReturn:
+        raise _WouldAct
+
+    async def command(self, *argv: str | int | Path, stdin: bytes = b"", deadline: float = 15) -> NoReturn:
+        raise _WouldAct
+
+    async def files(self, work: Callable[[], T], *, deadline: float = 20) -> T:
+        if self.changes:
+            raise _WouldAct
+        return await self.look(work, deadline=deadline)
+
+
+async def look_ahead(job: Job) -> None:
+    """Raises the refusal that the call would meet before it did anything. What it reads is thrown away."""
+    call = _Looking(job.call.agent, job.call.mac, job.call.settings, job.action.changes(job.decision.tier))
+    call.may_capture = lambda: None
+    with suppress(_WouldAct):
+        await job.action.handler(call, **job.arguments)
