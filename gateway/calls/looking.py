@@ -8,7 +8,7 @@ from typing import Any, NoReturn, TypeVar
 
 from gateway.calls.jobs import Job
 from gateway.tools.call import Call
-from gateway.workers.applescript import Event
+from gateway.workers.applescript import Event, NotRunning
 from gateway.workers.applescript.events import IS_RUNNING
 
 T = TypeVar("T")
@@ -33,7 +33,12 @@ class _Looking(Call):
     async def send(self, event: Event, *, deadline: float = 30) -> Any:
         if event.command not in _COMMANDS:
             raise _WouldAct
-        return await Call.send(self, event, deadline=deadline)
+        try:
+            return await Call.send(self, event.without_launching(), deadline=deadline)
+        except NotRunning:
+            if event.launch:
+                raise _WouldAct from None
+            raise
 
     async def script(self, source: str, *, deadline: float = 60) -> NoReturn:
         raise _WouldAct

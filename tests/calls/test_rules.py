@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from gateway.agents import SCOPES
 from gateway.calls.approvals import MAX_OPEN
 from gateway.errors import OwnerError
+from gateway.simulator.events.backend import journal_path
 from gateway.simulator.samples.messages import COLLEAGUE, FRIEND, STRANGER
 from gateway.tools import confirming
 from gateway.tools.mail import composing
@@ -170,7 +171,7 @@ def test_explaining_an_action_that_makes_no_plan_changes_nothing(agent, gateway,
         found = {
             path: path.read_bytes()
             for path in world.home.rglob("*")
-            if path.is_file() and path.suffix not in (".lock", ".log", ".jsonl")
+            if path.is_file() and path.suffix != ".lock" and path != journal_path(world)
         }
         return found, {path for path in gateway.home.rglob("*") if path.is_file()}
 
