@@ -29,7 +29,8 @@ def add_standing_rule(store: Store, agent: Agent, name: str, typed: Mapping[Kind
     if (expires_at := parse_expiry(expires)) is None:
         raise OwnerError("A standing rule needs an expiry, such as 30d.")
     home = Path(store.state.get("mac_home") or Path.home())
-    files = "Notes" not in action.apps
+    # For these apps a rule's folder is a note folder, a calendar or a list.
+    files = {"Notes", "Calendar", "Reminders", "Contacts"}.isdisjoint(action.apps)
     subjects = [_subject(kind, value.strip(), home, files) for kind, values in typed.items() for value in values]
     return store.rules.add(agent.id, action.full_name, subjects, expires_at)
 

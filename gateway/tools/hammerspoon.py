@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from gateway.agents import Tier
+from gateway.agents import PLACES, Tier
 from gateway.errors import CallError
 from gateway.tools.action import single
 from gateway.tools.call import Call
@@ -42,7 +42,7 @@ async def hs_eval(
     return Plan("Run Lua code in Hammerspoon.", {"Code": code}, run, undo=None)
 
 
-@single(Tier.READ)
+@single(Tier.READ, crosses=PLACES)
 async def hs_console_tail(call: Call, lines: Annotated[int, Field(ge=1, le=500)] = 50) -> object:
     """Read Hammerspoon's console.
 
@@ -51,7 +51,7 @@ async def hs_console_tail(call: Call, lines: Annotated[int, Field(ge=1, le=500)]
     return await call.hs("hammerspoon.console", lines=lines)
 
 
-@single(Tier.PROTECTED)
+@single(Tier.PROTECTED, apps=["Hammerspoon"])
 async def hs_reload_config(call: Call) -> Plan:
     """Reload Hammerspoon's init.lua.
 

@@ -1,7 +1,6 @@
 """Opening web pages, and choosing the browser that opens them."""
 
 from typing import Annotated
-from urllib.parse import urlsplit
 
 from pydantic import Field
 
@@ -12,7 +11,7 @@ from gateway.tools.action import Lower, single
 from gateway.tools.arguments import Text
 from gateway.tools.call import Call
 from gateway.tools.plan import Plan
-from gateway.tools.urls import checked_url
+from gateway.tools.urls import checked_url, host_subject
 
 CONFIRM_SECONDS: float = 15
 
@@ -39,11 +38,11 @@ async def hs_open_url(call: Call, url: Text, bundle: Bundle = None) -> Plan:
         run,
         undo="Close the tab. The site will have seen the visit.",
         pin={"bundleId": browser},
-        subjects=[Subject("host", urlsplit(address).hostname or "")],
+        subjects=[host_subject(address)],
     )
 
 
-@single(Tier.PROTECTED, lower=Lower(Tier.OBSERVE, without=("bundle",)))
+@single(Tier.PROTECTED, lower=Lower(Tier.OBSERVE, without=("bundle",)), crosses=["app"])
 async def hs_default_browser(call: Call, bundle: Bundle = None) -> Plan:
     """Read or set the default browser.
 

@@ -12,6 +12,7 @@ from urllib.parse import quote
 from pydantic_core import Url, ValidationError
 
 from gateway.errors import CallError
+from gateway.rules import Subject
 from gateway.settings import Settings
 
 MAX_LENGTH = 8000
@@ -47,6 +48,12 @@ def origin(url: str) -> str | None:
     """As a page's `location.origin` gives it. None for anything but a web page."""
     parsed = _parse(url)
     return _origin(parsed) if parsed is not None and parsed.scheme in ("http", "https") else None
+
+
+def host_subject(url: str) -> Subject:
+    """For `Plan.subjects`. What has no host, such as a blank tab, is named by its scheme."""
+    parsed = _parse(url)
+    return Subject("host", _host(parsed) or f"{parsed.scheme}:" if parsed else "about:")
 
 
 def is_gateway_page(url: str, settings: Settings) -> bool:

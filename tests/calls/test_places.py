@@ -24,6 +24,9 @@ WITHOUT_AN_APP = {
     "apple_volume",
     "apple_notification",
     "apple_system",
+    "apple_sysinfo",
+    "apple_brightness",
+    "apple_tts",
 }
 
 

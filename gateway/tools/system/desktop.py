@@ -109,7 +109,7 @@ async def airdrop(call: Call) -> object:
     return await _open(call, "AirDrop", Flag("-a"), AIRDROP)
 
 
-@tool.action(Tier.OBSERVE)
+@tool.action(Tier.OBSERVE, crosses=["app"])
 async def login_items(call: Call) -> object:
     """What opens at login.
 

@@ -49,13 +49,14 @@ async def run_shortcut(call: Call, name: Name) -> Plan:
         text = "\n".join(str(part) for part in parts if isinstance(part, str | int | float))
         return {"ran": shortcut["id"], "output": text[:MAX_OUTPUT], "partial": len(text) > MAX_OUTPUT}
 
+    has_namesake = sum(each["name"] == shortcut["name"] for each in shortcuts) > 1
     return Plan(
         "Run a shortcut.",
         {"Shortcut": shortcut["name"], "Steps": str(shortcut["action count"])},
         run,
         undo=None,
         pin={"name": shortcut["id"]},
-        subjects=[Subject("shortcut", shortcut["name"])],
+        subjects=[Subject("shortcut", shortcut["id" if has_namesake else "name"])],
         warnings=["It does whatever its steps say, and the gateway cannot see them."],
         effects=[effect for effect, fixed in FOCUS.items() if fixed == shortcut["name"]],
     )
