@@ -70,7 +70,7 @@ NARROWED = {
     **dict.fromkeys(
         ["apple_system.run_shortcut", "hs_run_shortcut"], ({"name": "Gateway Focus On"}, ["shortcut Gateway Focus On"])
     ),
-    "hs_open_url": ({"url": "Example.COM./page"}, ["host example.com"]),
+    "hs_open_url": ({"url": "https://Example.COM./page"}, ["host example.com"]),
     "hs_network": ({"host": "example.com"}, ["host example.com"]),
     "hs_default_browser": ({"bundleId": "com.apple.safari"}, ["app com.apple.Safari"]),
 }
