@@ -54,6 +54,10 @@ def send_back(request: Request, pairing: Pairing) -> Response:
     return server.handle_response(*server.encode_response(AuthorizationResponse(pairing.callback.uri, answer + state)))
 
 
+def offered(site: Site) -> dict[Tier, str]:
+    return {tier: text for tier, text in SCOPES.items() if tier is not Tier.UNSAFE or site.settings.enable_unsafe}
+
+
 def consent_page(request: Request, pairing: Pairing) -> Response:
     site = Site.of(request)
     asked = [tier for tier in SCOPES if tier in pairing.requested]
@@ -64,7 +68,7 @@ def consent_page(request: Request, pairing: Pairing) -> Response:
         request,
         "oauth/consent.html",
         name=site.store.pairings.free_name(pairing),
-        tiers={tier: text for tier, text in SCOPES.items() if tier is not Tier.UNSAFE or site.settings.enable_unsafe},
+        tiers=offered(site),
         agents=[agent for agent in site.store.agents.all() if agent.standing(clock.now()) in ("active", "paused")],
         replays=site.store.connections.replays(),
         typed=request.scope["path"] == "/pair",

@@ -34,6 +34,7 @@ async def allow(request: Request) -> Response:
     who: str | Agent
     if picked := str(form.get("agent", "")):
         who = site.store.agents.named(picked)
+        tiers |= who.grant.tiers.difference(browser.offered(site))
         # The boxes count only if the page's script has set them to this agent's own tiers.
         grant = replace(who.grant, tiers=tiers) if form.get("tiers_of") == picked else who.grant
     else:

@@ -41,7 +41,7 @@ class Fetcher:
             document = orjson.loads(body)
         except TimeoutError:
             raise FetchError(f"it took more than {self.seconds:g} seconds") from None
-        except (httpx2.HTTPError, httpx2.InvalidURL):
+        except (httpx2.HTTPError, httpx2.InvalidURL, OSError):
             raise FetchError("the connection failed") from None
         except orjson.JSONDecodeError:
             raise FetchError("it is not JSON") from None

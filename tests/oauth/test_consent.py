@@ -50,8 +50,9 @@ def test_the_owner_picks_tiers_and_the_browser_follows_the_callback_to_a_second_
     assert gateway.store.agents.named("b Cafe b helper").grant.expires_at
 
 
-def test_reconnecting_keeps_the_agents_settings_and_can_add_a_tier(gateway, page, callback):
-    before = gateway.store.agents.create("Kept", Grant(parse_scopes(["read"]), calls_per_minute=7))
+def test_reconnecting_keeps_the_agents_settings_and_can_add_a_tier(start_gateway, page, callback):
+    gateway = start_gateway()
+    before = gateway.store.agents.create("Kept", Grant(parse_scopes(["read", "unsafe"]), calls_per_minute=7))
     client = OAuthClient(gateway, redirect_uris=[callback])
     sign_in(page, gateway)
     page.goto(str(client.request().url))
@@ -61,7 +62,7 @@ def test_reconnecting_keeps_the_agents_settings_and_can_add_a_tier(gateway, page
     page.get_by_role("button", name="Allow").click()
     tokens = issued(client.redeem(arrival(page)["code"]))
     agent = gateway.store.tokens.authenticate(tokens["access_token"]).agent
-    assert (agent.id, agent.grant.scopes, agent.grant.calls_per_minute) == (before.id, ["read", "write"], 7)
+    assert (agent.id, agent.grant.scopes, agent.grant.calls_per_minute) == (before.id, ["read", "write", "unsafe"], 7)
 
 
 def test_denying_sends_the_client_access_denied(gateway, page, callback):

@@ -1,4 +1,5 @@
 import asyncio
+import ssl
 
 import httpx2
 import pytest
@@ -67,6 +68,10 @@ async def endless(request):
     return httpx2.Response(200, content=body())
 
 
+async def broken(request):
+    raise ssl.SSLError("bad record")
+
+
 async def silent(request):
     await asyncio.Event().wait()
 
@@ -76,6 +81,7 @@ async def silent(request):
     [
         (redirecting, "status 302"),
         (endless, f"larger than {MAX_BYTES}"),
+        (broken, "connection failed"),
         (silent, "took more than"),
         (b"<html>", "not JSON"),
         ([], "not a JSON object"),
