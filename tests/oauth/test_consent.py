@@ -8,6 +8,7 @@ from tests.support.browser import sign_in
 from tests.support.notes import new_note, note_titles
 from tests.support.oauth import OAuthClient, allow, issued, pairing_code, sent_back
 from tests.support.owner import signed_in
+from tests.support.passkeys import enrol
 from tests.support.servers import buffered, web_server
 
 
@@ -63,6 +64,19 @@ def test_reconnecting_keeps_the_agents_settings_and_can_add_a_tier(start_gateway
     tokens = issued(client.redeem(arrival(page)["code"]))
     agent = gateway.store.tokens.authenticate(tokens["access_token"]).agent
     assert (agent.id, agent.grant.scopes, agent.grant.calls_per_minute) == (before.id, ["read", "write", "unsafe"], 7)
+
+
+def test_a_signed_out_owner_signs_in_and_consents_with_a_passkey(start_gateway, page, callback):
+    gateway = start_gateway()
+    enrol(page, gateway)
+    page.context.clear_cookies()
+    client = OAuthClient(gateway, redirect_uris=[callback])
+    page.goto(str(client.request().url))
+    owner, path = signed_in(gateway), allow_path(gateway, page.inner_text("#pairing-code"))
+    assert "takes your passkey" in owner.post(path, data={"csrf": owner.csrf, "scope": "read"}).text
+    page.get_by_role("button", name="sign in with a passkey").click()
+    page.get_by_role("button", name="Allow").click()
+    assert issued(client.redeem(arrival(page)["code"]))["scope"] == "observe control"
 
 
 def test_denying_sends_the_client_access_denied(gateway, page, callback):
