@@ -102,6 +102,16 @@ def test_a_changed_grant_is_announced_and_revoking_closes_the_stream(gateway, ag
         assert "notifications/tools/list_changed" not in list(methods)
 
 
+@pytest.mark.parametrize("era", ERAS)
+def test_a_new_limit_is_announced_as_a_changed_tool_list(gateway, agent, era):
+    me = agent("read")
+    with listening(me, era) as stream:
+        assert "apple_notes" in me.tools()
+        gateway.store.agents.edit(me.record, replace(me.record.grant, places={"app": frozenset({"Mail"})}))
+        assert "notifications/tools/list_changed" in (event.get("method") for event in events(stream.iter_lines()))
+        assert "apple_notes" not in me.tools()
+
+
 def test_lists_carry_private_cache_hints(agent):
     body, headers = modern("tools/list")
     result = agent().http.post("/mcp", json=body, headers=headers).json()["result"]
