@@ -3,9 +3,17 @@
 import time
 from datetime import datetime
 
+# On macOS, CLOCK_MONOTONIC counts through sleep. `time.monotonic` does on neither system.
+_THROUGH_SLEEP: int = getattr(time, "CLOCK_BOOTTIME", time.CLOCK_MONOTONIC)
+
 
 def now() -> float:
     return time.time()
+
+
+def readings() -> tuple[float, float]:
+    """The time of day, and the seconds since the Mac started, which nobody can set."""
+    return time.time(), time.clock_gettime(_THROUGH_SLEEP)
 
 
 def iso(moment: float | datetime) -> str:

@@ -6,7 +6,7 @@ import sqlite3
 import sys
 from collections.abc import Sequence
 
-from gateway.cli import access, agents, approvals, audit, connect, explain, oauth, rules, serve, undo
+from gateway.cli import access, agents, approvals, audit, backup, connect, explain, oauth, rules, serve, undo
 from gateway.errors import OwnerError
 from gateway.text import for_terminal
 
@@ -14,7 +14,7 @@ from gateway.text import for_terminal
 def parser() -> argparse.ArgumentParser:
     top = argparse.ArgumentParser(prog="mac-gateway", description="Let AI agents drive this Mac without trusting them.")
     commands = top.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (serve, connect, agents, oauth, approvals, rules, explain, undo, audit, access):
+    for module in (serve, connect, agents, oauth, approvals, rules, explain, undo, audit, backup, access):
         module.add_commands(commands)
     return top
 
