@@ -1,16 +1,19 @@
 """Serving a gateway on loopback."""
 
+import asyncio
 import socket
 from collections.abc import AsyncIterator, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
-from typing import Literal
+from functools import partial
+from typing import Any, Literal, cast
 
 import uvicorn
 
 from gateway.app import Gateway
 from gateway.errors import OwnerError
 from gateway.home import sole_server
-from gateway.protocol.connections import Connection
+from gateway.protocol.connections import IDLE_SECONDS, Connection
+from gateway.protocol.crowd import Crowd
 from gateway.settings import Settings
 from gateway.store import Store
 from gateway.workers.mac import Mac
@@ -27,22 +30,27 @@ class Server(uvicorn.Server):
         config = uvicorn.Config(
             gateway.asgi,
             interface="asgi3",
-            http=Connection,
             ws="none",
             lifespan="off",
             log_config=None,
             access_log=False,  # Sign-in links and authorization codes travel in URLs.
             proxy_headers=False,
             server_header=False,
-            timeout_keep_alive=120,  # Longer than tunnels keep an idle connection, so that we never close one in use.
+            timeout_keep_alive=IDLE_SECONDS,
             timeout_graceful_shutdown=DRAIN_SECONDS,
         )
         super().__init__(config)
+        self._crowd = Crowd(cast(set[Connection], self.server_state.connections))
+        config.http = cast(Any, partial(Connection, self._crowd))
         self.gateway = gateway
         self._listener = listener
 
     async def until_stopped(self) -> None:
-        await self.serve([self._listener])
+        sweeping = asyncio.create_task(self._crowd.watch())
+        try:
+            await self.serve([self._listener])
+        finally:
+            sweeping.cancel()
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         self.gateway.changes.stop()

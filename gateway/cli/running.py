@@ -20,7 +20,24 @@ class _SafeFormatter(logging.Formatter):
     """No secret reaches the log, and no text in a record can pass for another record."""
 
     def format(self, record: logging.LogRecord) -> str:
-        return redact(for_terminal(super().format(record)).encode()).decode().replace("\n", "\n    ")
+        text = redact(for_terminal(super().format(record)).encode()).decode().replace("\n", "\n    ")
+        return text if len(text) <= 8000 else f"{text[:4000]}…{text[-4000:]}"
+
+
+class _Sparing(logging.Filter):
+    """Whatever callers provoke, no line of code logs more than ten times an hour."""
+
+    def __init__(self) -> None:
+        self._counts: dict[tuple[str, int], tuple[int, int]] = {}
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        place, hour = (record.pathname, record.lineno), int(record.created // 3600)
+        counted_in, count = self._counts.get(place, (hour, 0))
+        count = count + 1 if counted_in == hour else 1
+        self._counts[place] = hour, count
+        if count == 10:
+            record.msg, record.args = f"{record.getMessage()} (No more of these are logged this hour.)", None
+        return count <= 10
 
 
 def run(
@@ -31,6 +48,8 @@ def run(
 ) -> None:
     handler = logging.StreamHandler()
     handler.setFormatter(_SafeFormatter("%(asctime)s %(levelname)s %(message)s"))
+    handler.addFilter(_Sparing())
+    logging.getLogger("python_multipart").setLevel(logging.CRITICAL)  # It remarks on strangers' malformed forms.
     logging.basicConfig(level=logging.WARNING, handlers=[handler])
 
     async def main() -> None:

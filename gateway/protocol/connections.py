@@ -1,9 +1,20 @@
-"""One HTTP connection, as uvicorn serves it."""
+"""One HTTP connection, as uvicorn serves it, with the bounds on size and time that uvicorn lacks."""
 
 import asyncio
-from typing import Any, cast
+import math
+from typing import TYPE_CHECKING, Any, cast
 
-from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
+import httptools
+from uvicorn.protocols.http.httptools_impl import STATUS_LINE, HttpToolsProtocol
+
+if TYPE_CHECKING:
+    from gateway.protocol.crowd import Crowd
+
+MAX_HEAD = 32 * 1024
+STALL_SECONDS = 30
+"""For a request to arrive whole, and for a client to read some more of an answer."""
+IDLE_SECONDS = 120
+"""Longer than tunnels keep an idle connection, so that we never close one in use."""
 
 
 class _Joining:
@@ -44,11 +55,126 @@ class _Joining:
         return getattr(self._transport, name)
 
 
+class _Enough(Exception):
+    """Stops the parser from one of its callbacks."""
+
+
 class Connection(HttpToolsProtocol):
+    def __init__(self, crowd: "Crowd", **arguments: Any) -> None:
+        super().__init__(**arguments)
+        self._crowd = crowd
+        self.active_at = self._read_at = self.loop.time()
+        self._arriving_since = math.inf
+        self._arrived = 0
+        """Bytes of the request that is still arriving."""
+        self._unparsed = 0
+        """Bytes since the last whole head or piece of a body. The parser would hold any number."""
+        self._unread = 0
+        self._deaf = False
+
+    @property
+    def agent_id(self) -> int | None:
+        """Who made the latest request. A tunnel carries everyone's requests on the same connections."""
+        return cast(dict[str, Any], self.cycle.scope).get("agent_id") if self.cycle else None
+
+    @property
+    def is_answering(self) -> bool:
+        return self.cycle is not None and not self.cycle.more_body and not self.cycle.response_complete
+
+    @property
+    def held(self) -> int:
+        """Bytes that wait in memory for the client to send or to read."""
+        return self._arrived + self.transport.get_write_buffer_size()
+
+    def is_stalled(self, now: float) -> bool:
+        unread = self.transport.get_write_buffer_size()
+        if not 0 < self._unread <= unread:
+            self._read_at = now
+        self._unread = unread
+        idle = not (unread or self.is_answering) and now - self.active_at > IDLE_SECONDS
+        return idle or now - min(self._arriving_since, self._read_at) > STALL_SECONDS
+
+    def cut_off(self) -> None:
+        """`close` would wait for the client to read what is left."""
+        self.connections.discard(self)
+        self.transport.abort()
+
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         self._joining = _Joining(transport)
         super().connection_made(cast(asyncio.Transport, self._joining))
+        self._crowd.make_room()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        super().connection_lost(exc)
+        self._unset_keepalive_if_required()  # After a reset, uvicorn's timer would keep all this for two minutes.
+
+    def data_received(self, data: bytes) -> None:
+        """Unlike uvicorn's, it logs nothing, since anyone can send anything."""
+        self._unset_keepalive_if_required()
+        self._unparsed += len(data)
+        if not self._deaf:
+            self._arrived += len(data)
+            try:
+                self.parser.feed_data(data)
+            except httptools.HttpParserUpgrade:
+                self._hear_no_more()
+            except httptools.HttpParserError:
+                if not self._deaf:
+                    self._refuse(400, "That is not an HTTP request.")
+        if self._unparsed > MAX_HEAD:
+            self._refuse_head()
+        elif self._arrived:
+            self._crowd.note_held(len(data))
+
+    def pause_writing(self) -> None:
+        super().pause_writing()
+        self._crowd.note_held(self.held)
+
+    def on_message_begin(self) -> None:
+        if self.cycle and not self.cycle.response_complete:
+            # uvicorn would queue any number, and no longer tell the first one when its client has gone.
+            self._hear_no_more()
+            raise _Enough
+        self._arriving_since = self.active_at = self.loop.time()
+        super().on_message_begin()
+
+    def on_headers_complete(self) -> None:
+        if self._unparsed > MAX_HEAD and len(self.url) + sum(len(b": ".join(h)) + 2 for h in self.headers) > MAX_HEAD:
+            self._refuse_head()
+            raise _Enough
+        self._unparsed = 0
+        super().on_headers_complete()
+        self.headers = []  # Trailers come to the same list, and must not pass for headers.
+
+    def on_body(self, body: bytes) -> None:
+        self._unparsed = 0
+        super().on_body(body)
+
+    def on_message_complete(self) -> None:
+        self._arriving_since, self._arrived = math.inf, 0
+        super().on_message_complete()
 
     def on_response_complete(self) -> None:
         self._joining.flush()
+        self.active_at = self.loop.time()
         super().on_response_complete()
+
+    def _hear_no_more(self) -> None:
+        """The request under way is answered, and then the connection closes."""
+        self._deaf, self.cycle.keep_alive = True, False
+
+    def _refuse_head(self) -> None:
+        self._refuse(431, f"The URL and headers are too large: the limit is {MAX_HEAD:,} bytes.")
+
+    def _refuse(self, status: int, message: str) -> None:
+        self._deaf = True
+        if self.transport.is_closing():
+            return
+        cycle = self.cycle
+        if cycle is None or cycle.response_complete or (cycle.more_body and not cycle.response_started):
+            head = b"content-type: text/plain\r\nconnection: close\r\ncontent-length: %d\r\n\r\n" % len(message)
+            self.transport.write(STATUS_LINE[status] + head + message.encode())
+        if cycle and not cycle.response_complete:
+            cycle.disconnected = True
+            cycle.message_event.set()
+        self.transport.close()

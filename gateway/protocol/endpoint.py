@@ -39,6 +39,7 @@ class Endpoint:
         path: str = scope["path"]
         try:
             caller = self._authenticate(headers, path)
+            scope["agent_id"] = caller.agent.id
             message = None
             if scope["method"] == "POST":
                 checked_at = time.monotonic()

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import lru_cache
 from typing import Any
-from urllib.parse import parse_qs
 
 import anyio
 from mcp.server.context import CallNext, HandlerResult
@@ -49,6 +48,7 @@ class Line:
         """Least recently used first. None until the client has finished its handshake."""
         self.exchanges: dict[anyio.CancelScope, Caller] = {}
         self._old_sessions: dict[str, ServerSession] = {}
+        self._old_sending: dict[str, asyncio.Lock] = {}
         self._bus = InMemorySubscriptionBus()
         self._server = handlers.server(ListenHandler(self._bus))
         self._server.middleware.append(self._remember_peer)
@@ -66,7 +66,7 @@ class Line:
     async def serve(self, message: Any, scope: Scope, receive: Receive, send: Send) -> None:
         await self._started.wait()
         if scope["path"] == SSE_MESSAGES:
-            await self._old.handle_post_message(scope, receive, send)
+            await self._post_to_old_stream(scope, receive, send)
         elif scope["path"] == "/sse" and scope["method"] == "GET":
             await self._serve_old_stream(scope, receive, send)
         elif scope["path"] == "/sse":
@@ -128,13 +128,24 @@ class Line:
             await self._streaming.handle_request(ending, replaying(b"", receive), unheard)
         await self._streaming.handle_request(scope, receive, noting_id)
 
+    async def _post_to_old_stream(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if (sending := self._old_sending.get(_old_session_id(scope))) is None:
+            raise Refusal(404, "That session has ended. Open /sse again.")
+        # The SDK would take any number of requests, and keep their answers, for a stream that nobody reads.
+        async with sending:
+            pass
+        await self._old.handle_post_message(scope, receive, send)
+
     async def _serve_old_stream(self, scope: Scope, receive: Receive, send: Send) -> None:
         session_ids: list[str] = []
+        sending = asyncio.Lock()
 
         async def noting_id(event: Message) -> None:
             if not session_ids and b"session_id=" in event.get("body", b""):
                 session_ids.append(event["body"].partition(b"session_id=")[2].split()[0].decode())
-            await send(event)
+                self._old_sending[session_ids[0]] = sending
+            async with sending:
+                await send(event)
 
         try:
             async with self._old.connect_sse(scope, receive, noting_id) as (reader, writer):
@@ -142,12 +153,13 @@ class Line:
         finally:
             for session_id in session_ids:
                 self._old_sessions.pop(session_id, None)
+                del self._old_sending[session_id]
 
     async def _remember_peer(self, ctx: Context, call_next: CallNext) -> HandlerResult:
         if ctx.method == "notifications/initialized" and ctx.request and ctx.session.client_params:
             scope = ctx.request.scope
             if scope["path"] == SSE_MESSAGES:
-                self._old_sessions[parse_qs(scope["query_string"].decode())["session_id"][-1]] = ctx.session
+                self._old_sessions[_old_session_id(scope)] = ctx.session
             elif (session_id := scope["folded_headers"].get("mcp-session-id")) in self.sessions:
                 self.sessions[session_id] = ctx.session
         return await call_next(ctx)
@@ -220,6 +232,10 @@ class Lines:
         for exchange in line.exchanges:
             exchange.cancel()
         line.task.cancel()
+
+
+def _old_session_id(scope: Scope) -> str:
+    return Request(scope).query_params.get("session_id", "")
 
 
 @contextmanager

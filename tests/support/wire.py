@@ -42,3 +42,18 @@ def modern(method, params=None, capabilities=None):
     body = {"jsonrpc": "2.0", "id": 1, "method": method, "params": {**(params or {}), "_meta": meta}}
     headers = {"MCP-Protocol-Version": MODERN, "Mcp-Method": method}
     return body, headers | ({"Mcp-Name": params["name"]} if method == "tools/call" else {})
+
+
+def raw_request(token, method=None, params=None, *, id=1, path="/mcp", headers=None, padding=0):
+    """The bytes of a POST or, without a method, of a GET."""
+    message = {"jsonrpc": "2.0", "id": id, "method": method, "params": params or {}}
+    body = json.dumps(message).encode() + b" " * padding if method else b""
+    fields = {
+        "Host": "localhost",
+        "Authorization": f"Bearer {token}",
+        "Accept": "application/json, text/event-stream",
+        "Content-Type": "application/json",
+        "Content-Length": len(body),
+    } | (headers or {})
+    head = "".join(f"{name}: {value}\r\n" for name, value in fields.items())
+    return f"{'POST' if method else 'GET'} {path} HTTP/1.1\r\n{head}\r\n".encode() + body
