@@ -18,6 +18,7 @@ from gateway.calls.path import Calls
 from gateway.console import routes as console_routes
 from gateway.console.activity import keep_tallying
 from gateway.console.notifier import Notifier
+from gateway.console.presence import Presence
 from gateway.console.site import ERROR_PAGES, Site
 from gateway.oauth import routes as oauth_routes
 from gateway.protocol.endpoint import Endpoint
@@ -25,6 +26,7 @@ from gateway.protocol.front import Front
 from gateway.settings import Settings
 from gateway.store import Store
 from gateway.store.changes import Changes
+from gateway.store.deadlines import Deadlines
 from gateway.tools.registry import declared_tools
 from gateway.workers.mac import Mac
 
@@ -39,7 +41,8 @@ class Gateway:
         self.settings = settings
         self.store = store
         self.mac = mac
-        self.changes = Changes(store.db)
+        self.deadlines = Deadlines(store.db, store.audit, self._void_challenges)
+        self.changes = Changes(store.db, self.deadlines.check)
         self.calls = Calls(declared_tools(), store, self.changes, mac, settings)
         self.for_owner = ForOwner(self.calls, store)
         self.errands: dict[str, Callable[..., Awaitable[object]]] = {
@@ -54,11 +57,12 @@ class Gateway:
         self.pages = Starlette(routes=routes, exception_handlers=ERROR_PAGES, max_body_size=MAX_FORM)
         self.pages.state.site = self.site
         self.pages.router.redirect_slashes = False  # Starlette would build that redirect from the Host header.
-        self.asgi = Front(settings, self.endpoint, self.pages)
+        self.asgi = Front(settings, self.endpoint, self.pages, self.deadlines.check)
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
         """On leaving, approved requests that are under way are seen to their end."""
+        self.deadlines.check()
         self.store.approvals.close_interrupted()
         self.store.audit.close_interrupted()
         with self.store.db.transaction():
@@ -69,6 +73,7 @@ class Gateway:
         async with asyncio.TaskGroup() as group:
             tasks = [group.create_task(job()) for job in jobs]
             tasks += map(group.create_task, [self.notifier.watch(), keep_tallying(self.store)])
+            tasks += map(group.create_task, [self.deadlines.watch(), self.calls.bursts.watch()])
             try:
                 yield
             finally:
@@ -76,6 +81,10 @@ class Gateway:
                 await self.calls.approvals.drain()
                 for task in tasks:
                     task.cancel()
+
+    def _void_challenges(self) -> None:
+        """Their deadlines are sealed inside them, and cannot be moved."""
+        self.site.presence = Presence(self.store.passkeys)
 
     async def _errands(self) -> None:
         await run_errands(self.store, self.changes, self.errands)

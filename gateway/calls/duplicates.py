@@ -31,7 +31,7 @@ class Duplicates:
         while twin := self._under_way.get(key):
             await twin.wait()
         latest = self._latest.get(agent)
-        if latest and latest.fingerprint == fingerprint and clock.now() < latest.until:
+        if latest and latest.fingerprint == fingerprint and 0 < latest.until - clock.now() <= SECONDS:
             job.entry.reason = "It is a duplicate of the call before it, so it did not run again."
             return latest.outcome.as_duplicate()
         self._under_way[key] = asyncio.Event()

@@ -49,6 +49,9 @@ class _Window:
         self.used += count
 
     def slide(self, now: float) -> None:
+        if self._ticks and (ahead := self._ticks[-1][0] - math.ceil(now * _TICKS)) > 0:
+            # The clock was set back, which must not lock the agent out until it has caught up.
+            self._ticks = deque([tick - ahead, used] for tick, used in self._ticks)
         while self._ticks and self._ticks[0][0] <= (now - WINDOW) * _TICKS:
             self.used -= self._ticks.popleft()[1]
 

@@ -9,13 +9,13 @@ from typing import Any
 
 import orjson
 
-from gateway import clock
 from gateway.agents import Agent, Caller, Tier
 from gateway.calls.advice import advice_on
 from gateway.calls.approvals import Approvals
 from gateway.calls.batch import Batches
+from gateway.calls.bursts import Bursts
 from gateway.calls.jobs import Job, Jobs
-from gateway.calls.limits import WINDOW, Allowance, Limits
+from gateway.calls.limits import Allowance, Limits
 from gateway.calls.outcome import Outcome
 from gateway.calls.own_tool import OwnCall, gateway
 from gateway.calls.policy import Policy
@@ -46,7 +46,7 @@ class Calls:
         self._store = store
         self._mac = mac
         self._settings = settings
-        self._bursts: dict[tuple[int, str], tuple[int, float]] = {}
+        self.bursts = Bursts(store.audit)
 
     async def call(self, caller: Caller, tool: str, given: Mapping[str, Any]) -> Outcome:
         """Never raises. The caller must not cancel it, or an effect could go unrecorded."""
@@ -109,18 +109,10 @@ class Calls:
         return Call(agent, self._mac, self._settings)
 
     def _record(self, entry: Entry) -> None:
-        if entry.charged:
-            if entry.row is None or entry.result != "pending":
-                self._store.audit.write(entry)
-            return
-        # No allowance bounds these refusals, so a minute's worth share one row.
-        key, now = (entry.agent_id or 0, entry.result), clock.now()
-        row, until = self._bursts.get(key, (0, 0))
-        if now < until:
-            self._store.audit.again(row)
-        else:
+        if not entry.charged:
+            self.bursts.record(entry)
+        elif entry.row is None or entry.result != "pending":
             self._store.audit.write(entry)
-            self._bursts[key] = entry.row or 0, now + WINDOW
 
 
 def _breakdown(error: Exception, entry: Entry) -> Outcome:

@@ -51,7 +51,7 @@ class Documents:
         fetched_at, task = self._cache.get(url, (0, None))
         if task and task.done() and isinstance(task.result(), FetchError):
             seconds = RETRY_SECONDS
-        if task is None or clock.now() - fetched_at >= seconds:
+        if task is None or not 0 <= clock.now() - fetched_at < seconds:
             if client is None or not client.allowed:
                 self._allowances.charge("document fetches")
             task = asyncio.create_task(self._fetch(url))

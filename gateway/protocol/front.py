@@ -1,9 +1,12 @@
 """The front door: Host and Origin checks for every route, CORS, and the split between agents and pages."""
 
 import re
+import sqlite3
+from collections.abc import Callable
 from urllib.parse import urlsplit
 
 from starlette.middleware.cors import CORSMiddleware
+from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from gateway.protocol.endpoint import PATHS, Endpoint
@@ -19,7 +22,8 @@ _FOR_CLIENTS = re.compile(
 class Front:
     """These checks stop a web page from reaching the gateway through the owner's browser. They prove nothing more."""
 
-    def __init__(self, settings: Settings, endpoint: Endpoint, pages: ASGIApp) -> None:
+    def __init__(self, settings: Settings, endpoint: Endpoint, pages: ASGIApp, check_clock: Callable[[], None]) -> None:
+        self._check_clock = check_clock
         names = ["localhost", "127.0.0.1", "[::1]", re.sub(r":\d+$", "", urlsplit(settings.url).netloc)]
         self._host = re.compile(f"({'|'.join(map(re.escape, names))})(:[0-9]+)?", re.IGNORECASE)
         self._origins = {settings.url, settings.local_url, f"http://127.0.0.1:{settings.port}"}
@@ -51,4 +55,12 @@ class Front:
         return own_form or headers["origin"] in self._origins
 
     async def _route(self, scope: Scope, receive: Receive, send: Send) -> None:
-        await (self._endpoint if scope["path"] in PATHS else self._pages)(scope, receive, send)
+        try:
+            self._check_clock()
+        except sqlite3.Error:
+            await Refusal(503, "The gateway cannot write its records just now. Try again shortly.").send(send)
+            return
+        try:  # noqa: SIM105 (`suppress` would cost every call)
+            await (self._endpoint if scope["path"] in PATHS else self._pages)(scope, receive, send)
+        except ClientDisconnect:
+            pass

@@ -21,6 +21,8 @@ from gateway.store.rules import Rules
 Status = Literal["pending", "approved", "running", "done", "failed", "unknown", "denied", "expired", "cancelled"]
 
 MAX_NOTE = 1000
+MAX_UNDECIDED = 50
+"""Cancelled and expired requests that are kept for each agent, which can make large ones without the owner."""
 START_SECONDS = 60
 """How long after its deadline a request that was approved in time may still start."""
 
@@ -145,6 +147,11 @@ class Approvals:
         with self._db.transaction():
             marks = ", ".join(f":{name}" for name in values)
             self._db.execute(f"INSERT INTO approvals ({', '.join(values)}) VALUES ({marks})", values)
+            self._db.execute(
+                "DELETE FROM approvals WHERE rowid IN (SELECT rowid FROM approvals WHERE agent_id = ?"
+                " AND status IN ('cancelled', 'expired') ORDER BY rowid DESC LIMIT -1 OFFSET ?)",
+                (approval.agent_id, MAX_UNDECIDED),
+            )
             self._audit.write(entry)
 
     def get(self, approval_id: str) -> Approval | None:

@@ -36,6 +36,9 @@ class Entry:
     steps: Sequence["Entry"] = ()
     """Those of a batch. The ones that have not run are written with it."""
 
+    def unwrite(self) -> None:
+        self.row = None
+
     def finish(self, result: str, started: float) -> None:
         self.result, self.duration_ms = result, round((time.perf_counter() - started) * 1000, 3)
 
@@ -70,6 +73,8 @@ class AuditLog:
                 entry.charged,
             ),
         ).lastrowid
+        # The id would go to another call's row, which completing this entry would then overwrite.
+        self._db.if_rolled_back(entry.unwrite)
         for step in entry.steps:
             if step.row is None:
                 step.result, step.approval_id = step.result.replace("running", "planned"), entry.approval_id
@@ -78,8 +83,8 @@ class AuditLog:
     def owner(self, action: str, sentence: str, agent_id: int | None = None) -> None:
         self.write(Entry(agent_id, None, OWNER, action, result="ok", reason=sentence))
 
-    def again(self, row: int) -> None:
-        self._db.execute("UPDATE audit SET times = times + 1 WHERE id = ?", (row,))
+    def repeated(self, row: int, times: int) -> None:
+        self._db.execute("UPDATE audit SET times = ? WHERE id = ?", (times, row))
 
     def close_interrupted(self) -> None:
         self._db.execute(
@@ -89,8 +94,8 @@ class AuditLog:
 
     def charges(self, agent_id: int, allowance: int, since: float) -> list[float]:
         """When the agent drew on an allowance, oldest first."""
-        query = "SELECT ts FROM audit WHERE agent_id = ? AND ts > ? AND charged & ? ORDER BY ts"
-        return [row[0] for row in self._db.execute(query, (agent_id, since, allowance))]
+        query = "SELECT ts FROM audit WHERE agent_id = ? AND ts > ? AND ts <= ? AND charged & ? ORDER BY ts"
+        return [row[0] for row in self._db.execute(query, (agent_id, since, clock.now(), allowance))]
 
     def last_use(self, agent_id: int) -> float | None:
         query = "SELECT ts FROM audit WHERE agent_id = ? AND charged ORDER BY ts DESC LIMIT 1"
@@ -99,12 +104,20 @@ class AuditLog:
 
     def read(self, agent: str | None = None, last: int | None = None) -> Iterator[dict[str, Any]]:
         """Rows in their public form, oldest first."""
-        rows = "SELECT audit.*, name FROM audit LEFT JOIN agents ON agents.id = agent_id"
+        query = "SELECT id FROM audit"
         if agent is not None:
-            rows += " WHERE agent_id IN (SELECT id FROM agents WHERE name = :agent)"
+            query += " WHERE agent_id IN (SELECT id FROM agents WHERE name = :agent)"
         if last is not None:
-            rows = f"SELECT * FROM ({rows} ORDER BY {'audit.id' if agent is None else 'ts'} DESC LIMIT :last) AS audit"
-        return map(public_form, self._db.execute(f"{rows} ORDER BY audit.id", {"agent": agent, "last": last}))
+            query += f" ORDER BY {'id' if agent is None else 'ts'} DESC LIMIT :last"
+        ids = sorted(row[0] for row in self._db.execute(query, {"agent": agent, "last": last}))
+        # In pieces, because the write-ahead log grows for as long as a query waits for a slow reader.
+        query = (
+            "SELECT audit.*, name FROM audit LEFT JOIN agents ON agents.id = agent_id"
+            " WHERE audit.id IN (SELECT value FROM json_each(?)) ORDER BY audit.id"
+        )
+        for start in range(0, len(ids), 1000):
+            piece = orjson.dumps(ids[start : start + 1000]).decode()
+            yield from map(public_form, self._db.execute(query, (piece,)).fetchall())
 
     def leading_up_to(self, agent_id: int, approval_id: str, asked_at: float, most: int = 10) -> list[dict[str, Any]]:
         """The agent's last calls in the hour before it made a request, in their public form, oldest first."""

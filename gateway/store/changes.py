@@ -13,8 +13,9 @@ POLL_SECONDS = 0.1
 class Changes:
     """A transaction in this process wakes waiters at once. One by a command is noticed at the next poll."""
 
-    def __init__(self, db: Database) -> None:
+    def __init__(self, db: Database, check_clock: Callable[[], None] = lambda: None) -> None:
         self._db = db
+        self._check_clock = check_clock
         self._changed = asyncio.Event()
         self.stopping = False
         db.on_commit = self._wake
@@ -23,6 +24,8 @@ class Changes:
         seen = None
         while True:
             with suppress(sqlite3.Error):
+                self._db.notice_release()
+                self._check_clock()
                 if seen != (seen := self._db.version()):
                     self._wake()
             await asyncio.sleep(POLL_SECONDS)

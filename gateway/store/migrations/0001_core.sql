@@ -55,6 +55,7 @@ CREATE TABLE approvals (
 );
 CREATE INDEX approvals_by_call ON approvals (agent_id, fingerprint, created_at);
 CREATE INDEX approvals_open ON approvals (created_at) WHERE finished_at IS NULL;
+CREATE INDEX approvals_undecided ON approvals (agent_id) WHERE status IN ('cancelled', 'expired');
 
 CREATE TABLE audit (
     id INTEGER PRIMARY KEY,
