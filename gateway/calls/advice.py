@@ -41,7 +41,7 @@ async def advice_on(job: Job, audit: AuditLog) -> list[str]:
 async def _advice(call: Call, handles: list[str], audit: AuditLog) -> list[str]:
     people = await directory(call)
     # An agent could otherwise silence the warning by first making a card for its recipient.
-    entered = audit.texts_written(call.agent.id, "apple_contacts", clock.now() - LATELY)
+    entered = audit.texts_put_in_contacts(call.agent.id, clock.now() - LATELY)
     planted = [handle for handle in handles if any(same_handle(text, handle) for text in entered)]
     advice = [f"This agent put {handle} into Contacts in the last day." for handle in planted]
     if not (strangers := [handle for handle in handles if not people.name_for(handle)]):

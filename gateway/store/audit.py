@@ -104,12 +104,14 @@ class AuditLog:
 
     def read(self, agent: str | None = None, last: int | None = None) -> Iterator[dict[str, Any]]:
         """Rows in their public form, oldest first."""
-        query = "SELECT id FROM audit"
-        if agent is not None:
-            query += " WHERE agent_id IN (SELECT id FROM agents WHERE name = :agent)"
-        if last is not None:
-            query += f" ORDER BY {'id' if agent is None else 'ts'} DESC LIMIT :last"
-        ids = sorted(row[0] for row in self._db.execute(query, {"agent": agent, "last": last}))
+        if agent is None:
+            found = self._db.execute("SELECT id FROM audit ORDER BY id DESC LIMIT ?", (last or -1,)).fetchall()
+        else:
+            # Several agents may have borne the name. Taken one at a time, each has an index that gives its latest.
+            named = self._db.execute("SELECT id FROM agents WHERE name = ?", (agent,)).fetchall()
+            query = "SELECT id FROM audit WHERE agent_id = ? ORDER BY ts DESC LIMIT ?"
+            found = [row for each in named for row in self._db.execute(query, (each[0], last or -1))]
+        ids = sorted(row[0] for row in found)[-(last or 0) :]
         # In pieces, because the write-ahead log grows for as long as a query waits for a slow reader.
         query = (
             "SELECT audit.*, name FROM audit LEFT JOIN agents ON agents.id = agent_id"
@@ -130,13 +132,13 @@ class AuditLog:
         rows = self._db.execute(query, (agent_id, asked_at - 3600, asked_at, approval_id, OWNER, most)).fetchall()
         return [public_form(row) for row in reversed(rows)]
 
-    def texts_written(self, agent_id: int, tool: str, since: float) -> list[str]:
-        """Every text among the arguments of the changes that an agent has made with one tool."""
+    def texts_put_in_contacts(self, agent_id: int, since: float) -> list[str]:
+        """Every text among the arguments of the changes that an agent has made in Contacts."""
         query = (
-            "SELECT DISTINCT atom FROM audit, json_tree(arguments) WHERE agent_id = ? AND ts > ? AND tool = ?"
-            " AND tier != 'read' AND result IN ('ok', 'outcome_unknown') AND type = 'text'"
+            "SELECT DISTINCT atom FROM audit, json_tree(arguments) WHERE agent_id = ? AND ts > ?"
+            " AND tool = 'apple_contacts' AND tier != 'read' AND result IN ('ok', 'outcome_unknown') AND type = 'text'"
         )
-        return [row[0] for row in self._db.execute(query, (agent_id, since, tool))]
+        return [row[0] for row in self._db.execute(query, (agent_id, since))]
 
     def forget(self, before: float, most: int) -> int:
         """Removes up to `most` of the oldest rows, and says how many."""

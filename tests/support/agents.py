@@ -1,11 +1,14 @@
 """An agent that calls a gateway over HTTP, with the owner at hand to decide its requests."""
 
 import ssl
+import time
 
 import httpx2
 
 succeeded = set()
 """The full name of each action that has answered `ok` in this process."""
+quickest = {}
+"""For each of them, the seconds that its quickest success took. For an approved one, from the approval on."""
 
 _TLS = ssl.create_default_context()  # Making one for each client would take longer than most tests.
 
@@ -43,13 +46,14 @@ class TestAgent:
     def call(self, full_name, /, **arguments):
         """The structured result, whatever its status."""
         tool, _, action = full_name.partition(".")
+        started = time.perf_counter()
         result = self.rpc(
             "tools/call", {"name": tool, "arguments": {"action": action, **arguments} if action else arguments}
         )
         answer, self.content = result["structuredContent"], result["content"]
         assert result["isError"] == (answer["status"] == "error")
         if answer["status"] == "ok":
-            succeeded.add(full_name)
+            _note_success(full_name, started)
         return answer
 
     def ok(self, full_name, /, **arguments):
@@ -91,9 +95,10 @@ class Request:
         return self._decide(False, note)
 
     def wait(self, seconds=45):
+        started = time.perf_counter()
         answer = self.agent.call("gateway.wait", approval_id=self.id, seconds=seconds)
         if answer["status"] == "ok":
-            succeeded.add(self.full_name)
+            _note_success(self.full_name, started)
         return answer
 
     def _decide(self, approve, note):
@@ -104,6 +109,11 @@ class Request:
         else:
             gateway.store.approvals.decide(self.id, approve, "in a test", note)
         return self.wait()
+
+
+def _note_success(full_name, started):
+    succeeded.add(full_name)
+    quickest[full_name] = min(quickest.get(full_name, 60), time.perf_counter() - started)
 
 
 def expect(status, answer):

@@ -11,7 +11,7 @@ from gateway.calls.runner import Runner
 from gateway.tools.call import Call
 from gateway.tools.registry import declared_actions
 from tests.support import reference
-from tests.support.agents import succeeded
+from tests.support.agents import quickest, succeeded
 from tests.support.needs import SHARED
 from tests.support.queries import SCHEMAS
 
@@ -77,6 +77,15 @@ def _gathering_evidence():
 
 def pytest_addoption(parser):
     parser.addoption("--write-reference", action="store_true", help="after a whole run, rewrite docs/tools.md")
+    parser.addoption("--time-actions", action="store_true", help="with -n0, print how long the actions took")
+
+
+def pytest_terminal_summary(terminalreporter, config):
+    if config.option.time_actions and quickest:
+        ranked = sorted((seconds * 1000, name) for name, seconds in quickest.items())
+        terminalreporter.write_line(f"{len(ranked)} actions: median {ranked[len(ranked) // 2][0]:.1f} ms. The slowest:")
+        for milliseconds, name in ranked[:-31:-1]:
+            terminalreporter.write_line(f"{milliseconds:8.1f} ms  {name}")
 
 
 @pytest.hookimpl(optionalhook=True)

@@ -42,3 +42,6 @@ CREATE TABLE errands (
     taken INTEGER NOT NULL DEFAULT 0,
     answer TEXT
 );
+
+-- For telling the owner that the agent itself put a recipient in Contacts.
+CREATE INDEX audit_contacts ON audit (agent_id, ts) WHERE tool = 'apple_contacts';
