@@ -88,6 +88,7 @@ def _event(event: Node, calendar: int) -> mirror.Rows:
         "UUID": event["id"],
         "summary": event["summary"],
         "description": event["description"] or None,
+        "url": event["url"],
         "start_date": _stored(event, event["start date"]),
         "end_date": _stored(event, event["end date"]),
         "start_tz": "_float" if _floats(event) else event["zone"] or _zone_here(),

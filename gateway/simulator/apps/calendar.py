@@ -30,7 +30,7 @@ def event(number: int, summary: str, start: datetime, hours: float = 1, *attende
     """An all-day event is given whole days in `hours`, and ends a second early."""
     end = start + timedelta(hours=hours, seconds=-1 if others.get("allday_event") else 0)
     basics = {"id": identifier(number), "summary": summary, "start date": start, "end date": end, "allday event": False}
-    blank = {"location": None, "description": None, "recurrence": None, "status": "none"}
+    blank = {"location": None, "description": None, "url": None, "recurrence": None, "status": "none"}
     given = {name.replace("_", " "): value for name, value in others.items()}
     return node("event", basics | blank | _MARKS | given, *attendees)
 

@@ -14,6 +14,9 @@ TOP_STORE = Path("Library/Application Support/AddressBook/AddressBook-v22.abcddb
 STORE = TOP_STORE.parent / "Sources/00000000-0000-4000-8000-000000000000" / TOP_STORE.name
 
 _NAMES = "first name", "middle name", "last name"
+_OTHERS = "title", "suffix", "maiden name", "nickname", "organization", "department", "job title", "note", "birth date"
+_ENTRIES = "phone", "email", "url", "related name", "address"
+_POSTAL = "street", "city", "state", "zip", "country", "country code"
 _SCHEMA = """
 CREATE TABLE ZABCDRECORD (Z_PK INTEGER PRIMARY KEY, ZUNIQUEID, ZFIRSTNAME, ZMIDDLENAME, ZLASTNAME, ZNICKNAME,
     ZORGANIZATION);
@@ -27,14 +30,14 @@ def identifier(number: int, suffix: str = ":ABPerson") -> str:
 
 
 def person(number: int, first: str | None, last: str | None, *entries: Node, **others: object) -> Node:
-    blank = dict.fromkeys((*_NAMES, "nickname", "organization", "job title", "note", "birth date"))
+    blank = dict.fromkeys((*_NAMES, *(f"phonetic {name}" for name in _NAMES), *_OTHERS, "company", "image"))
     given = {"id": identifier(number), "first name": first, "last name": last, "modification date": _now()}
     return node("person", blank | given | {name.replace("_", " "): value for name, value in others.items()}, *entries)
 
 
 def entry(kind: str, number: int, label: str | None, value: str | None) -> Node:
-    text = "formatted address" if kind == "address" else "value"
-    return node(kind, {"id": identifier(number, ""), "label": label, text: value})
+    texts = dict.fromkeys(_POSTAL) | {"street": value} if kind == "address" else {"value": value}
+    return node(kind, {"id": identifier(number, ""), "label": label, **texts})
 
 
 def store_image(people: list[Node]) -> bytes:
@@ -50,6 +53,16 @@ def store_image(people: list[Node]) -> bytes:
     return mirror.image(_SCHEMA, rows())
 
 
+def _vcard(person: Node) -> str:
+    """Like the real one only in that it has the whole card, and the modification date as `REV`."""
+    lines = [
+        f"{'REV' if name == 'modification date' else name}:{each[name]}"
+        for each in (person, *person.children(*_ENTRIES))
+        for name in each.data["properties"]
+    ]
+    return "\r\n".join(["BEGIN:VCARD", *lines, "END:VCARD"])
+
+
 def _now() -> datetime:
     return datetime.now().astimezone()
 
@@ -57,7 +70,7 @@ def _now() -> datetime:
 class Simulated(Model):
     ELEMENTS: ClassVar[Mapping[str, tuple[str, ...]]] = {
         "application": ("person", "group"),
-        "person": ("phone", "email", "address"),
+        "person": _ENTRIES,
     }
 
     def perform(self, event: Event) -> Any:
@@ -69,11 +82,17 @@ class Simulated(Model):
         if (node.kind, kind) == ("group", "person"):
             members = set(node["members"])
             return [each for each in self.root.children("person") if each["id"] in members]
+        if (node.kind, kind) == ("person", "group"):
+            return [each for each in self.root.children("group") if node["id"] in each["members"]]
         return super().elements(node, kind)
 
     def get(self, node: Node, name: str) -> Any:
         if (node.kind, name) == ("person", "name"):
             return " ".join(filter(None, (node[part] for part in _NAMES))) or node["organization"]
+        if name == "formatted address":
+            return "\n".join(filter(None, (node[part] for part in _POSTAL)))
+        if name == "vcard":
+            return _vcard(node)
         return super().get(node, name)
 
     def set(self, node: Node, name: str, value: Any) -> None:
@@ -83,7 +102,7 @@ class Simulated(Model):
     def new(self, kind: str, container: Node) -> Node:
         if (container.kind, kind) == ("application", "person"):
             return person(self.serial(), None, None)
-        if container.kind == "person" and kind in ("phone", "email"):
+        if container.kind == "person" and kind in _ENTRIES:
             return entry(kind, self.serial(), None, None)
         return super().new(kind, container)
 

@@ -17,8 +17,8 @@ STORES = Path("Library/Group Containers/group.com.apple.reminders/Container_v1/S
 
 _SCHEME = "x-apple-reminder://"
 _SCHEMA = """
-CREATE TABLE ZREMCDOBJECT (Z_PK INTEGER PRIMARY KEY, ZNAME, ZINACTIVE, ZFREQUENCY, ZREMINDER4 INTEGER,
-    ZMARKEDFORDELETION);
+CREATE TABLE ZREMCDOBJECT (Z_PK INTEGER PRIMARY KEY, ZNAME, ZINACTIVE, ZFREQUENCY, ZMARKEDFORDELETION,
+    ZREMINDER, ZREMINDER1, ZREMINDER2, ZREMINDER3, ZREMINDER4 INTEGER, ZREMINDER5);
 CREATE TABLE ZREMCDBASELIST (Z_PK INTEGER PRIMARY KEY, ZIDENTIFIER BLOB, ZNAME, ZACCOUNT INTEGER, ZSHARINGSTATUS,
     ZISGROUP, ZSMARTLISTTYPE, ZMARKEDFORDELETION);
 CREATE TABLE ZREMCDREMINDER (Z_PK INTEGER PRIMARY KEY, ZIDENTIFIER BLOB UNIQUE, ZLIST INTEGER, ZTITLE, ZNOTES,
@@ -32,10 +32,10 @@ def identifier(number: int) -> str:
 
 
 def reminder(number: int, name: str, due: datetime | None = None, **others: object) -> Node:
-    """`all_day`, `floats`, `weekly`, `parent` and `deleted` are the simulator's own marks."""
+    """`all_day`, `floats`, `weekly`, `tagged`, `parent` and `deleted` are the simulator's own marks."""
     basics = {"id": _SCHEME + identifier(number), "name": name, "due date": due, "completion date": None}
     blank = {"body": None, "priority": 0, "parent": None}
-    flags = dict.fromkeys(("completed", "flagged", "all_day", "floats", "weekly", "deleted"), False)
+    flags = dict.fromkeys(("completed", "flagged", "all_day", "floats", "weekly", "tagged", "deleted"), False)
     return node("reminder", basics | blank | flags | others)
 
 
@@ -91,6 +91,8 @@ def _rows(account: Node) -> mirror.Rows:
                 "ZMARKEDFORDELETION": each["deleted"],
             }
             yield "ZREMCDREMINDER", _keys(each) | row
+            if each["tagged"]:
+                yield "ZREMCDOBJECT", {"ZREMINDER3": _keys(each)["Z_PK"]}
             if each["weekly"]:
                 yield "ZREMCDOBJECT", {"ZFREQUENCY": 1, "ZREMINDER4": _keys(each)["Z_PK"]}
 

@@ -10,10 +10,11 @@ from typing import TypeVar
 
 from gateway import clock
 from gateway.errors import CallError
-from gateway.tools.calendar.calendars import STORE, choose, read_calendars
+from gateway.tools.calendar.calendars import STORE, read_calendars
 from gateway.tools.calendar.items import ANSWERS, DAY, Item, Occurrence, local, zone_named
 from gateway.tools.calendar.repeats import Series, UnknownRule
 from gateway.tools.call import Call
+from gateway.tools.containers import choose, reachable
 from gateway.tools.lists import exactly_one, fold, pick
 from gateway.workers.epoch import from_apple, to_apple
 
@@ -46,13 +47,13 @@ async def consult(call: Call, reader: Callable[["Agenda"], T], cal_name: str | N
 
 
 class Agenda:
-    """One snapshot of the store, limited to one calendar if that is named."""
+    """One snapshot of the store, with the calendars within the agent's limit, or the one that is named."""
 
     def __init__(self, call: Call, db: sqlite3.Connection, cal_name: str | None) -> None:
         self._call, self._db = call, db
-        self.calendars = read_calendars(db)
+        self.calendars = reachable(call, "calendar", read_calendars(db))
         if cal_name is not None:
-            self.calendars = [choose(call, self.calendars, cal_name)]
+            self.calendars = [choose(call, "calendar", cal_name, self.calendars)]
         self._by_key = {each.key: each for each in self.calendars}
         keys = ", ".join(map(str, self._by_key))
         self._visible = f"+i.calendar_id IN ({keys}) AND entity_type = 2 AND phantom_master IS NOT 1"

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from gateway.errors import CallError
 from gateway.tools.call import Call
-from gateway.tools.lists import fold, pick
+from gateway.tools.containers import Container
+from gateway.tools.lists import fold
 from gateway.workers.applescript import Ref, application
 
 STORE = Path("Library/Group Containers/group.com.apple.calendar/Calendar.sqlitedb")
@@ -25,28 +26,18 @@ WHERE s.disabled IS NOT 1 AND c.supported_entity_types IS NOT {_ONLY_TASKS} ORDE
 
 
 @dataclass(frozen=True, slots=True)
-class Calendar:
-    key: int
-    id: str
-    name: str
-    account: str
-    shared: bool
+class Calendar(Container):
     read_only: bool
     internal: bool
-
-    @property
-    def path(self) -> str:
-        return f"{self.account}/{self.name}"
+    key: int
 
 
 def read_calendars(db: sqlite3.Connection) -> list[Calendar]:
-    return [Calendar(row[0], row[1], row[2], row[3], *map(bool, row[4:])) for row in db.execute(_CALENDARS)]
-
-
-def choose(call: Call, calendars: list[Calendar], wanted: str) -> Calendar:
-    """By id, name or `account/name`."""
-    qualified = any(fold(each.path) == fold(wanted) for each in calendars)
-    return pick(call, "calendar", wanted, calendars, lambda c: c.path if qualified else c.name, lambda c: c.id)
+    rows = db.execute(_CALENDARS)
+    return [
+        Calendar(id, name, account, bool(shared), bool(read_only), bool(internal), key)
+        for key, id, name, account, shared, read_only, internal in rows
+    ]
 
 
 def usual(calendars: list[Calendar]) -> Calendar:
@@ -66,7 +57,8 @@ async def writable_ref(call: Call, calendar: Calendar, witness: str | None) -> R
     every = CALENDAR.every("calendar")
     rows = await call.send(every.read("writable", key="name"))
     found = [(every.at(at), row) for at, row in enumerate(rows, 1) if fold(row["name"] or "") == fold(calendar.name)]
-    if len(found) == 1:
+    # The only one of its name that scripts are offered may be a namesake outside the limit.
+    if len(found) == 1 and not (witness and call.limited("calendar")):
         found = [(every.named(calendar.name), found[0][1])]
     elif found and not witness:
         message = "The calendar is empty and has the same name as another, so scripts cannot tell them apart."

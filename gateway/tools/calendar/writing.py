@@ -1,26 +1,19 @@
-"""The actions that change events. Each waits until the store shows its change."""
-
-from collections.abc import Mapping
-from dataclasses import dataclass
+"""The actions that change events."""
 
 from gateway.agents import Tier
 from gateway.errors import CallError
 from gateway.tools import dates
 from gateway.tools.arguments import Name
-from gateway.tools.calendar import timing, tool
+from gateway.tools.calendar import editing, timing, tool, undoing
 from gateway.tools.calendar.agenda import Agenda, consult
-from gateway.tools.calendar.calendars import usual, writable_ref
-from gateway.tools.calendar.items import Item, Occurrence, Span
-from gateway.tools.calendar.reading import location as location_of
+from gateway.tools.calendar.calendars import usual
+from gateway.tools.calendar.items import Item, Occurrence
 from gateway.tools.calendar.timing import Hour, Hours
 from gateway.tools.call import Call
 from gateway.tools.dates import DayOrMoment
+from gateway.tools.marks import quoted
 from gateway.tools.plan import Plan
-from gateway.tools.stored import SHARED, Notes, Title, same_text, settled
-from gateway.workers.applescript import Ref
-
-_TEXTS = {"summary": ("Title", "summary"), "location": ("Location", "place"), "description": ("Notes", "description")}
-"""Each text's name in the dictionary, to its label and its column."""
+from gateway.tools.stored import Notes, Title
 
 
 @tool.action(Tier.WRITE, protected_if="the calendar is shared")
@@ -44,27 +37,14 @@ async def create_event(
     if start is None:
         start, hour = dates.parse("today"), 9 if hour is None else hour
     span = timing.span(start, hour, end, duration, None)
-    times, texts = timing.properties(span), _texts(title, location, notes)
     calendars = await consult(call, lambda agenda: agenda.calendars, cal_name)
     calendar = calendars[0] if cal_name else usual(calendars)
-    ref = await writable_ref(call, calendar, await consult(call, Agenda.any_uid, calendar.id))
 
-    async def run() -> object:
-        made = await call.send(ref.every("event").place("end").make("event", times | texts))
-        stored = await settled("Calendar", lambda: _stored(call, made.key, calendar.id, span, texts))
-        return {"id": stored.uid, "title": title, **span.shown()} | (
-            {"calendar": calendar.name} if call.may_read else {}
-        )
+    def made(item: Item, mark: str) -> object:
+        call.remember(f"Delete the event {quoted(title)}.", undoing.delete_created, left=mark)
+        return {"id": item.uid, "title": title, **span.shown()} | ({"calendar": calendar.name} if call.may_read else {})
 
-    return Plan(
-        "Add an event to a calendar.",
-        {_TEXTS[name][0]: text for name, text in texts.items()} | {"When": str(span), "Calendar": calendar.path},
-        run,
-        undo="Delete the event.",
-        pin={"cal_name": calendar.id} | timing.pinned(span),
-        warnings=[SHARED] * calendar.shared,
-        protected=calendar.shared,
-    )
+    return await editing.adding(call, calendar, span, _texts(title, location, notes), made)
 
 
 @tool.action(Tier.PROTECTED)
@@ -100,29 +80,32 @@ async def modify_event(
         new = first = timing.moved(event.span, start, hour, end, duration)
     if retimes and item.repeats:
         first = await consult(call, lambda agenda: timing.first_of_series(agenda.series(item), event, new))
-    times = timing.properties(first) if first != old else {}
-    # Calendar refuses each step that would leave the start after the end.
-    order = ["end date", "start date"] if first.start >= old.start else ["start date", "end date"]
-    steps = ["allday event"] * (first.all_day != old.all_day) + order if times else []
+    editing.steps(item, first, texts)  # Refuses a time that scripts cannot name, before the owner is asked.
+    back = {name: text for name, text in editing.texts_of(item).items() if name in texts}
+    losses = undoing.losses(target, back)
 
     async def run() -> object:
-        for name, value in ({name: times[name] for name in steps} | texts).items():
-            await call.send(target.ref.set(name, value))
-        stored = await settled("Calendar", lambda: _stored(call, item.uid, item.calendar.id, first, texts))
+        stored = await editing.change(call, target, first, texts)
+        what, left = (
+            " ".join([f"Change the event {quoted(item.title)} back.", *losses]),
+            await editing.mark_of(call, stored),
+        )
+        when = undoing.kept_time(item) if first != old else None
+        call.remember(what, undoing.change_back, left=left, was=target.mark, texts=back, when=when)
         changed = Occurrence(stored, new.start, new.end)
-        if item.repeats and times:
-            await settled("Calendar", lambda: consult(call, lambda agenda: _listed(agenda, changed)))
-        return {"id": changed.id, "title": stored.title, **new.shown()} if call.may_read else {"id": item.uid}
+        if item.repeats and first != old:
+            await editing.await_listing(call, changed)
+        return editing.answer(call, changed)
 
-    changes = {f"New {_TEXTS[name][0].lower()}": text for name, text in texts.items()}
-    return Plan(
+    changes = {f"New {editing.LABELS[name].lower()}": text for name, text in texts.items()}
+    plan = target.plan(
         "Change every occurrence of a repeating event." if item.repeats else "Change an event.",
-        target.facts() | ({"Move to": str(new)} if retimes else {}) | changes,
+        ({"Move to": str(new)} if retimes else {}) | changes,
         run,
-        undo="Change it back. Anyone who was notified stays notified.",
-        pin={"title": None, "id": event.id} | (timing.pinned(new) if retimes else {}),
-        warnings=target.warnings(),
+        " ".join(["Undo changes it back, unless it has been changed again.", *losses]),
     )
+    plan.pin = {**plan.pin, **(timing.pinned(new) if retimes else {})}
+    return plan
 
 
 @tool.action(Tier.PROTECTED)
@@ -136,64 +119,29 @@ async def delete_event(call: Call, title: Name | None = None, id: Name | None = 
 
     async def run() -> object:
         await call.send(target.ref.delete())
-        await settled("Calendar", lambda: consult(call, lambda agenda: not agenda.with_id(item.uid)))
-        return {"id": item.uid, "title": item.title} if call.may_read else {"id": item.uid}
+        # Before the wait, so that a store that lags loses nothing.
+        what = f"Add the deleted event {quoted(item.title)} again. {undoing.REMADE}"
+        texts, when = {name: text for name, text in editing.texts_of(item).items() if text}, undoing.kept_time(item)
+        call.remember(what, undoing.add_again, was=target.mark, calendar=item.calendar.id, texts=texts, when=when)
+        return await editing.await_deletion(call, item)
 
-    pin = {"title": None, "id": item.uid}
-    return Plan("Delete an event.", target.facts(), run, undo=None, pin=pin, warnings=target.warnings())
-
-
-@dataclass(frozen=True, slots=True)
-class _Target:
-    event: Occurrence
-    others: list[str]
-    ref: Ref
-
-    def facts(self) -> dict[str, str]:
-        item = self.event.item
-        details = {"Location": location_of(item), "Notes": item.row["description"], "Attendees": "\n".join(self.others)}
-        basics = {"Event": item.title, "When": str(self.event.span), "Calendar": item.calendar.path}
-        return basics | {label: text for label, text in details.items() if text}
-
-    def warnings(self) -> list[str]:
-        risks = {
-            "The event has attendees. Calendar may notify them of this.": self.others,
-            "This changes the whole series, past occurrences too.": self.event.item.repeats,
-            SHARED: self.event.item.calendar.shared,
-        }
-        return [risk for risk, applies in risks.items() if applies]
+    return target.plan("Delete an event.", {}, run, f"Undo adds it again. {undoing.REMADE}")
 
 
-async def _target(call: Call, title: str | None, id: str | None, series: bool | None) -> _Target:
+async def _target(call: Call, title: str | None, id: str | None, series: bool | None) -> editing.Target:
     """`series` is None for a change that cannot be made to a series either."""
 
-    def read(agenda: Agenda) -> tuple[Occurrence, list[str]]:
+    def find(agenda: Agenda) -> Occurrence:
         event = agenda.resolve(title, id)
         if event.item.detached or (event.item.repeats and not series):
             whole = series is not None and not event.item.detached
             hint = "Pass series: true to change all of them. " * whole + "The owner can do it in Calendar."
             raise CallError("unsupported", "The event repeats, and scripts cannot limit this to one occurrence.", hint)
-        others = (each for each in agenda.attendees(event.item) if "me" not in each)
-        return event, [f"{each['name'] or ''} <{each['address']}>".strip() for each in others]
+        return event
 
-    event, others = await consult(call, read)
-    calendar = await writable_ref(call, event.item.calendar, event.item.uid)
-    return _Target(event, others, calendar.every("event").by_id(event.item.uid))
+    return await editing.target(call, find)
 
 
-def _texts(*given: str | None) -> dict[str, str]:
-    return {name: text for name, text in zip(_TEXTS, given, strict=True) if text is not None}
-
-
-async def _stored(call: Call, uid: str, calendar: str, span: Span, texts: Mapping[str, str]) -> Item | None:
-    """The event, once the store has it just so."""
-    for item in await consult(call, lambda agenda: agenda.items("i.UUID = ?", uid), calendar):
-        if item.at(item.first).span == span and all(same_text(item.row[_TEXTS[n][1]], t) for n, t in texts.items()):
-            return item
-    return None
-
-
-def _listed(agenda: Agenda, event: Occurrence) -> bool:
-    """The cache of occurrences follows later than the series itself."""
-    found = agenda.between(event.start, event.start + 1, declined=event.item.status in ("declined", "cancelled"))
-    return any((each.id, each.end) == (event.id, event.end) for each in found)
+def _texts(title: str | None, location: str | None, notes: str | None) -> dict[str, str]:
+    given = {"summary": title, "location": location, "description": notes}
+    return {name: text for name, text in given.items() if text is not None}

@@ -1,4 +1,4 @@
-"""The actions that change contacts. Each saves, and reads its change back."""
+"""The actions that change contacts."""
 
 import re
 from typing import Annotated
@@ -9,12 +9,13 @@ from gateway.agents import Tier
 from gateway.errors import CallError
 from gateway.tools.arguments import Name
 from gateway.tools.call import Call
-from gateway.tools.contacts import tool
+from gateway.tools.contacts import editing, tool, undoing
 from gateway.tools.contacts.directory import same_handle
 from gateway.tools.contacts.handles import bare
-from gateway.tools.contacts.people import CONTACTS, PEOPLE, Person, Way, find_person
+from gateway.tools.contacts.people import Person, Way, find_person
 from gateway.tools.lists import fold
 from gateway.tools.mail.headers import Address, one_line
+from gateway.tools.marks import quoted
 from gateway.tools.plan import Plan
 
 
@@ -44,17 +45,14 @@ async def create(
     ways: dict[Way, str] = {way: value for way, value in zip(_LABELS, (phone, email), strict=True) if value}
 
     async def run() -> object:
-        made = await call.send(CONTACTS.make("person", names))
-        for way, value in ways.items():
-            await _add(call, Person(made.key, ""), way, value)
-        await _save(call)
-        person = Person(made.key, await call.send(PEOPLE.by_id(made.key).get("name")))
-        for way, value in ways.items():
-            await _confirm(call, person, way, value)
+        entries: editing.Entries = {way: [{"label": _LABELS[way], "value": value}] for way, value in ways.items()}
+        person = await editing.make(call, names, entries)
+        what = f"Delete the contact {quoted(person.name)}."
+        call.remember(what, undoing.delete_created, left=await editing.mark_of(call, person))
         return {"id": person.id, "name": person.name}
 
     facts = {label.capitalize(): text for label, text in (*names.items(), *ways.items())}
-    return Plan("Add a contact.", facts, run, undo="Delete the contact.")
+    return Plan("Add a contact.", facts, run, undo="Undo deletes the contact, unless it has been changed.")
 
 
 @tool.action(Tier.PROTECTED)
@@ -86,23 +84,20 @@ async def delete(call: Call, name: Name | None = None, id: Name | None = None) -
     Contacts has no trash. A linked card in another account stays.
     """
     person = await find_person(call, name, id)
-    facts = {"Contact": person.name}
-    for way in _LABELS:
-        facts[way.capitalize()] = "\n".join(row["value"] or "" for row in await person.entries(call, way)) or "None"
-    changed = await call.send(person.ref.get("modification date"))
+    was, (details, entries) = await editing.mark_of(call, person), await editing.card_of(call, person)
 
     async def run() -> object:
-        await call.send(person.ref.delete())
-        await _save(call)
-        if await call.send(person.ref.exists()):
-            raise _unconfirmed("delete the contact")
-        return _named(call, person)
+        result = await editing.remove(call, person)
+        what = f"Add the deleted contact {quoted(person.name)} again. {undoing.REMADE}"
+        call.remember(what, undoing.add_again, was=was, name=person.name, details=details, entries=entries)
+        return result
 
-    return Plan("Delete a contact.", facts, run, undo=None, pin={"name": None, "id": person.id}, state=str(changed))
+    facts, undo = editing.facts_of(person.name, entries), f"Undo adds it again. {undoing.REMADE}"
+    return Plan("Delete a contact.", facts, run, undo=undo, pin={"name": None, "id": person.id}, state=was)
 
 
 async def _update(call: Call, person: Person, way: Way, value: str, replaces: str | None) -> Plan:
-    rows = await person.entries(call, way)
+    rows = every = await person.entries(call, way)
     if replaces:
         rows = [
             row
@@ -119,44 +114,28 @@ async def _update(call: Call, person: Person, way: Way, value: str, replaces: st
     old = rows[0] if rows else None
 
     async def run() -> object:
+        was = await editing.mark_of(call, person)
         if old:
             await call.send(person.ref.every(way).by_id(old["id"]).set("value", value))
         else:
-            await _add(call, person, way, value)
-        await _save(call)
-        await _confirm(call, person, way, value)
-        return _named(call, person) | {way: value}
+            await editing.add(call, person, way, {"label": _LABELS[way], "value": value})
+        await editing.save(call)
+        await editing.confirm(call, person, way, value)
+        call.remember(
+            f"Change the {way} of the contact {quoted(person.name)} back.",
+            undoing.phone_back if way == "phone" else undoing.email_back,
+            left=await editing.mark_of(call, person),
+            was=was,
+            index=every.index(old) if old else 0,
+            value=old and old["value"],
+        )
+        return editing.named(call, person) | {way: value}
 
     return Plan(
         f"Change a contact's {way}.",
         {"Contact": person.name, "From": f"{old['value']} ({old['label']})" if old else "None", "To": value},
         run,
-        undo="Put the old one back." if old else "Remove it in Contacts.",
+        undo=f"Undo {'puts the old one back' if old else 'removes it'}, unless the card has been changed.",
         pin={"name": None, "id": person.id, "replaces": old and old["id"]},
         warnings=["What you send to this person may then go to the new one."],
     )
-
-
-async def _add(call: Call, person: Person, way: Way, value: str) -> None:
-    await call.send(person.ref.every(way).place("end").make(way, {"label": _LABELS[way], "value": value}))
-
-
-async def _save(call: Call) -> None:
-    """Until then Contacts shows a change to scripts, and loses it on quitting."""
-    await call.send(CONTACTS.do("save"))
-    if await call.send(CONTACTS.get("unsaved")):
-        raise _unconfirmed("save the change")
-
-
-async def _confirm(call: Call, person: Person, way: Way, value: str) -> None:
-    if bare(value) not in [bare(each or "") for each in await call.send(person.ref.every(way).get("value"))]:
-        raise _unconfirmed(f"store the {way}")
-
-
-def _named(call: Call, person: Person) -> dict[str, object]:
-    return {"id": person.id, "name": person.name} if call.may_read else {"id": person.id}
-
-
-def _unconfirmed(what: str) -> CallError:
-    message = f"Contacts reported success, but did not {what}."
-    return CallError("failed", message, "Check in Contacts before you try again.")

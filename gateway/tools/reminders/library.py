@@ -11,6 +11,7 @@ from gateway import clock
 from gateway.errors import CallError
 from gateway.tools import dates
 from gateway.tools.call import Call
+from gateway.tools.containers import Container, choose, reachable
 from gateway.tools.lists import exactly_one, fold, pick
 from gateway.workers import databases
 from gateway.workers.applescript import Ref, application
@@ -40,17 +41,9 @@ FROM ZREMCDREMINDER r WHERE r.ZMARKEDFORDELETION IS NOT 1 AND {} ORDER BY r.Z_PK
 
 
 @dataclass(frozen=True, slots=True)
-class List:
-    id: str
-    name: str
-    account: str
-    shared: bool
+class List(Container):
     store: Path
     key: int
-
-    @property
-    def path(self) -> str:
-        return f"{self.account}/{self.name}"
 
 
 class Reminder:
@@ -103,7 +96,7 @@ class Reminder:
 
 
 class Library:
-    """The lists, as they were when `load` read them: all, or the one that is named."""
+    """The lists, as they were when `load` read them: all within the agent's limit, or the one that is named."""
 
     def __init__(self, call: Call, lists: list[List]) -> None:
         self._call = call
@@ -115,10 +108,8 @@ class Library:
         lists = []
         for store in await call.files(lambda: databases.matching(call.mac.home / STORES, "Data-*.sqlite")):
             lists += await call.query(store, partial(_lists, store))
-        if list_name is not None:
-            whole = any(fold(each.path) == fold(list_name) for each in lists)
-            lists = [pick(call, "list", list_name, lists, lambda e: e.path if whole else e.name, lambda e: e.id)]
-        return cls(call, lists)
+        lists = reachable(call, "reminder_list", lists)
+        return cls(call, lists if list_name is None else [choose(call, "list", list_name, lists)])
 
     async def reminders(self, where: str = "1", *values: object) -> list[Reminder]:
         def read(lists: dict[int, List], db: sqlite3.Connection) -> list[Reminder]:
