@@ -1,0 +1,6 @@
+"""Safari and Chrome."""
+
+from gateway.tools.action import Tool
+
+safari = Tool("apple_safari", "id: a tab's, else the front tab.")
+chrome = Tool("apple_chrome", safari.description)
