@@ -24,9 +24,11 @@ def fill(world: World) -> None:
         _element("AXButton", "New Note"),
         _element("AXTextArea", "", _element("AXStaticText", note), AXDescription="Note body", AXValue=note),
     ]
+    opens = {"pid": 502, "title": "Private Browsing", "frame": {"x": 140, "y": 100, "w": 1100, "h": 760}}
+    private = _element("AXMenuItem", "New Private Window", AXMenuItemCmdChar="N", AXMenuItemCmdModifiers=1, opens=opens)
     menus = {
-        app: [_element("AXMenuBarItem", "File", _element("AXMenu", "", _element("AXMenuItem", item)))]
-        for app, item in (("Safari", "New Tab"), ("Notes", "New Folder"))
+        app: [_element("AXMenuBarItem", "File", _element("AXMenu", "", _element("AXMenuItem", item), *more))]
+        for app, item, *more in (("Safari", "New Tab", private), ("Notes", "New Folder"))
     }
     world.write("interface", {"windows": {"101": safari, "102": notes}, "menus": menus, "performed": []})
     world.write("input", {"keys": [], "caps_lock": False})

@@ -4,9 +4,9 @@ from gateway.agents import Tier
 from gateway.errors import CallError
 from gateway.tools.action import Effect, Lower
 from gateway.tools.arguments import Name, Text
-from gateway.tools.browsers import chrome
+from gateway.tools.browsers import chrome, safari
 from gateway.tools.browsers.both import both, on_tab
-from gateway.tools.browsers.browser import Browser, Chrome, Tab
+from gateway.tools.browsers.browser import Browser, Chrome, Safari, Tab
 from gateway.tools.browsers.hiding import openable
 from gateway.tools.browsers.waiting import until
 from gateway.tools.call import Call
@@ -57,6 +57,17 @@ async def new_window(call: Call) -> object:
 async def new_incognito(call: Call) -> object:
     """Open a private window."""
     return await _window(Chrome(call), "incognito")
+
+
+@safari.action(Tier.CONTROL, effects=["private_window"])
+async def private_window(call: Call) -> object:
+    """Open a private window.
+
+    Safari's dictionary has no such command, so Hammerspoon chooses the menu item whose shortcut is Shift-Command-N.
+    """
+    if not await call.send(Safari.APP.is_running()):
+        await Safari(call).tabs(launch=True)
+    return await call.hs("safari.privateWindow")
 
 
 async def _window(browser: Chrome, mode: str) -> object:

@@ -1,5 +1,6 @@
 -- An app's children are its windows, then its menu bar. The document `interface` has what is inside them, by window id
--- or app name, as tables of attributes. One may also have `actions`, and `slow` (it acts but does not answer in time).
+-- or app name, as tables of attributes. One may also have `actions`, `slow` (it acts but does not answer in time)
+-- and `opens` (the window that pressing it adds).
 local sim = ...
 
 local Element, new = sim.class("hs.axuielement")
@@ -25,6 +26,11 @@ function Element:actionNames() return self.attributes.actions or {} end
 function Element:performAction(action)
   local label = self.attributes.AXTitle or self.attributes.AXDescription
   table.insert(sim.edit("interface").performed, { action = action, label = label })
+  local opens = self.attributes.opens
+  if opens then
+    local windows = sim.edit("desktop").windows
+    table.insert(windows, 1, { id = 1000 + #windows, pid = opens.pid, title = opens.title, frame = opens.frame })
+  end
   return not self.attributes.slow and self
 end
 
