@@ -5,6 +5,7 @@ from urllib.parse import quote
 
 from gateway.agents import Tier
 from gateway.errors import CallError
+from gateway.rules import Subject
 from gateway.tools.action import Tool
 from gateway.tools.arguments import Name
 from gateway.tools.call import Call
@@ -12,7 +13,7 @@ from gateway.tools.contacts.directory import Directory, directory
 from gateway.tools.contacts.handles import bare
 from gateway.tools.plan import Plan
 
-tool = Tool("apple_facetime", "contact: a name, number or email.")
+tool = Tool("apple_facetime", "contact: a name, number or email.", app="FaceTime")
 
 _NUMBER = re.compile(r"\+?[0-9]{3,15}")
 _ADDRESS = re.compile(r"[a-z0-9_.+'-]+@[a-z0-9-]+(\.[a-z0-9-]+)+")
@@ -55,6 +56,7 @@ async def _plan(call: Call, contact: str, scheme: str, kind: str) -> Plan:
         run,
         undo=None,
         pin={"contact": handle},
+        subjects=[Subject("recipient", handle)],
         warnings=[f"Whoever answers gets the Mac's {opened}."],
     )
 

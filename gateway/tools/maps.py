@@ -8,7 +8,7 @@ from gateway.tools.action import Tool
 from gateway.tools.arguments import Name
 from gateway.tools.call import Call
 
-tool = Tool("apple_maps", "Shown on the Mac; no data comes back.")
+tool = Tool("apple_maps", "Shown on the Mac; no data comes back.", app="Maps")
 
 
 @tool.action(Tier.CONTROL)

@@ -2,5 +2,5 @@
 
 from gateway.tools.action import Tool
 
-safari = Tool("apple_safari", "id: a tab's, else the front tab.")
-chrome = Tool("apple_chrome", safari.description)
+safari = Tool("apple_safari", "id: a tab's, else the front tab.", app="Safari")
+chrome = Tool("apple_chrome", safari.description, app="Google Chrome")

@@ -38,4 +38,5 @@ def on_tab(tab: Tab, summary: str, run: Callable[[], Awaitable[object]], undo: s
 
     The title is left out: a page can make it say anything, and many change it by the second.
     """
-    return Plan(summary, {"Tab": tab.url or "A blank tab", **facts}, run, undo=undo, pin={"id": tab.id})
+    facts = {"Tab": tab.url or "A blank tab", **facts}
+    return Plan(summary, facts, run, undo=undo, pin={"id": tab.id}, subjects=[tab.subject])

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from gateway.errors import CallError
+from gateway.rules import Subject
 from gateway.tools import urls
 from gateway.tools.browsers.hiding import is_hidden
 from gateway.tools.browsers.waiting import until
@@ -33,6 +34,10 @@ class Tab:
     @property
     def origin(self) -> str | None:
         return urls.origin(self.url)
+
+    @property
+    def subject(self) -> Subject:
+        return urls.host_subject(self.url)
 
     def web_origin(self) -> str:
         if (origin := self.origin) is None:

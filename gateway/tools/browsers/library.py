@@ -20,6 +20,7 @@ from gateway.tools.browsers.waiting import until
 from gateway.tools.call import Call
 from gateway.tools.lists import Cursor, Limit, bad_cursor, fold, listing, page
 from gateway.tools.plan import Plan
+from gateway.tools.urls import host_subject
 from gateway.workers.epoch import from_apple
 
 _FOLDER = Path("Library/Safari")
@@ -105,7 +106,9 @@ async def reading_list(call: Call, url: Text) -> Plan:
         return {"added": address}
 
     undo = "Remove it from the Reading List. Safari will have fetched the page by then."
-    return Plan("Add an address to Safari's Reading List.", {"URL": address}, run, undo=undo)
+    return Plan(
+        "Add an address to Safari's Reading List.", {"URL": address}, run, undo=undo, subjects=[host_subject(address)]
+    )
 
 
 def _is_wanted(call: Call, query: str | None, title: str | None, url: str) -> bool:

@@ -11,6 +11,7 @@ from gateway.tools.browsers.hiding import openable
 from gateway.tools.browsers.waiting import until
 from gateway.tools.call import Call
 from gateway.tools.plan import Plan
+from gateway.tools.urls import host_subject
 
 _REOPEN = "The History menu reopens it, unless it was private. Anything typed into a page may be lost."
 
@@ -44,7 +45,14 @@ def _opening(browser: Browser, typed: str | None) -> Plan:
     if url is None:
         return Plan(f"Open a blank tab in {browser.NAME}.", {}, run, undo="Close the tab.")
     warning = "The site learns all that is in this address, and sees you signed in if you are."
-    return Plan(f"Open an address in {browser.NAME}.", {"URL": url}, run, undo=None, warnings=[warning])
+    return Plan(
+        f"Open an address in {browser.NAME}.",
+        {"URL": url},
+        run,
+        undo=None,
+        warnings=[warning],
+        subjects=[host_subject(url)],
+    )
 
 
 @chrome.action(Tier.CONTROL)
@@ -98,6 +106,7 @@ async def close_window(browser: Browser, id: Name | None = None) -> Plan:
         lambda: close(browser, tabs),
         undo=_REOPEN,
         pin={"id": named.id},
+        subjects=[tab.subject for tab in tabs],
         state=[tab.id for tab in tabs],
     )
 

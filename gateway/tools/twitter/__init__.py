@@ -2,4 +2,4 @@
 
 from gateway.tools.action import Tool
 
-tool = Tool("apple_twitter", "X, in Safari's front tab or `tab`, which must be on x.com.")
+tool = Tool("apple_twitter", "X, in Safari's front tab or `tab`, which must be on x.com.", app="Safari")

@@ -1,5 +1,6 @@
 import pytest
 
+from gateway.calls import duplicates
 from gateway.tools.twitter import drafts
 from tests.support.agents import expect
 from tests.support.events import editing, objects, sent
@@ -39,10 +40,11 @@ def test_what_cannot_be_seen_is_not_zero(agent, world):
 
 
 @pytest.mark.parametrize("url", ["https://x.com.example.com/", "https://example.com/x.com", "http://x.com/"])
-def test_no_script_reaches_a_tab_that_is_not_on_x(agent, world, url):
+def test_no_script_reaches_a_tab_that_is_not_on_x(agent, world, url, skip_ahead):
     me = agent()
     show(world, "apple_safari", POST, page={"text": TEXT})
     me.ok("apple_twitter.save")
+    skip_ahead(duplicates.SECONDS)
     show(world, "apple_safari", url)
     scripts = len(sent(world, "do JavaScript"))
     calls = dict.fromkeys(("feed", "notifications", "dm_check", "save", "like", "retweet"), ())
@@ -128,12 +130,13 @@ def test_a_local_draft_is_private_to_its_agent_and_kept_until_it_is_published(ga
     assert me.ok("apple_twitter.list_drafts")["items"] == []
 
 
-def test_a_full_file_loses_nothing_and_numbers_are_not_reused(agent, world, monkeypatch):
+def test_a_full_file_loses_nothing_and_numbers_are_not_reused(agent, world, monkeypatch, skip_ahead):
     monkeypatch.setattr(drafts, "MAX_DRAFTS", 1)
     me = agent()
     show(world, "apple_safari", POST, page={"text": "First"})
     me.ok("apple_twitter.save")
     show(world, "apple_safari", POST, page={"text": "Second"})
+    skip_ahead(duplicates.SECONDS)
     assert me.error("apple_twitter.save")["code"] == "conflict"
     me.approved("apple_twitter.delete_draft", num=1)
     assert me.ok("apple_twitter.save") == {"num": 2}
