@@ -71,6 +71,22 @@ NARROWED = {
         ["apple_system.run_shortcut", "hs_run_shortcut"], ({"name": "Gateway Focus On"}, ["shortcut Gateway Focus On"])
     ),
     "hs_open_url": ({"url": "https://Example.COM./page"}, ["host example.com"]),
+    **{
+        f"apple_{browser}.{name}": (arguments, [f"host {host}" for host in hosts])
+        for browser in ("safari", "chrome")
+        for name, arguments, *hosts in (
+            ("open_url", {"url": "example.org"}, "example.org"),
+            ("new_tab", {"url": "example.org"}, "example.org"),
+            ("close_tab", {}, "example.com"),
+            ("close_window", {}, "example.com", "x.com"),
+            ("reload", {}, "example.com"),
+            ("js_execute", {"code": "1 + 1"}, "example.com"),
+        )
+    },
+    "apple_safari.reading_list": ({"url": "example.org"}, ["host example.org"]),
+    **dict.fromkeys(
+        ["apple_facetime.call", "apple_facetime.audio"], ({"contact": "Sample Friend"}, [f"recipient {FRIEND}"])
+    ),
     "hs_network": ({"host": "example.com"}, ["host example.com"]),
     "hs_default_browser": ({"bundleId": "com.apple.safari"}, ["app com.apple.Safari"]),
 }
@@ -84,6 +100,7 @@ GRANTED_WHOLE = {
     "apple_finder.empty_trash",
     *(f"apple_music.{name}" for name in ("add_to_playlist", "remove_from_playlist", "delete_playlist")),
     *(f"apple_system.{name}" for name in ("wifi_off", "bluetooth_off", "sleep")),
+    *(f"apple_twitter.{name}" for name in ("post", "reply", "like", "retweet", "draft", "post_draft", "delete_draft")),
     *("hs_applescript", "hs_eval", "hs_reload_config", "hs_audio_volume", "hs_audio_set_device"),
 }
 TESTED_WITH_THEIR_APP = ("apple_calendar", "apple_contacts", "apple_notes", "apple_reminders")

@@ -45,7 +45,6 @@ def _plan(site: Site, named: str | None, verb: str, button: str, state: str) -> 
         run,
         undo="Take it back on X. Its author may already have been told.",
         pin={"tweet_url": post.id, "tab": site.tab.id},
-        subjects=[site.tab.subject],
     )
 
 

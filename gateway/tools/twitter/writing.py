@@ -113,6 +113,4 @@ async def delete_draft(call: Call, num: int) -> Plan:
 
 def _plan(site: Site, summary: str, facts: Mapping[str, str], run: Callable[[], Awaitable[object]], undo: str) -> Plan:
     facts = {"As": f"@{site.account}", **facts}
-    return Plan(
-        summary, facts, run, undo=undo, pin={"tab": site.tab.id}, subjects=[site.tab.subject], effects=["open_url"]
-    )
+    return Plan(summary, facts, run, undo=undo, pin={"tab": site.tab.id}, effects=["open_url"])
