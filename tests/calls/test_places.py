@@ -7,7 +7,7 @@ from gateway.calls.policy import Policy
 from gateway.settings import Settings
 from gateway.simulator.samples.mail import RECEIPTS
 from gateway.tools.registry import declared_actions
-from tests.support import desktop, mail
+from tests.support import desktop, mail, tabs
 from tests.support.events import editing
 from tests.support.places import files, limits
 
@@ -95,6 +95,12 @@ def test_selections_and_open_documents_outside_the_folders_are_not_even_counted(
     selection, documents = me.ok("apple_finder.get_selection"), me.ok("apple_textedit.list_open")
     assert (paths(selection), selection["total"], documents["items"]) == ([PLAN], 1, [])
     assert "withheld" not in selection | documents
+
+
+def test_a_tab_that_shows_a_file_is_hidden_from_an_agent_with_a_folder_limit(agent, world):
+    tabs.show(world, "apple_safari", "file:///Users/sample/Taxes.pdf")
+    assert "Taxes" in str(agent().ok("apple_safari.list_tabs"))
+    assert "Taxes" not in str(agent(places=limits(folder=PROJECT)).ok("apple_safari.list_tabs"))
 
 
 def test_every_action_names_its_app_or_is_known_to_have_none():

@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 from gateway.errors import CallError
 from gateway.rules import Subject
 from gateway.tools import urls
-from gateway.tools.browsers.hiding import is_hidden
+from gateway.tools.browsers.hiding import is_hidden_from
 from gateway.tools.browsers.waiting import until
 from gateway.tools.call import Call
 from gateway.workers.applescript import Event, NotRunning, Ref, application, its
@@ -137,7 +137,7 @@ class Browser(ABC):
         current = row["current"].key if isinstance(row["current"], Ref) else row["current"]
         columns = zip(self.identify(window, row), row["urls"], row["titles"], strict=True)
         for index, ((id, ref), url, title) in enumerate(columns, 1):
-            hidden, active = is_hidden(url or "", self.call.settings), index == current
+            hidden, active = is_hidden_from(self.call, url or ""), index == current
             yield Tab(id, ref, window, index, url or "", title or "", active, active and in_front, hidden)
 
 

@@ -6,6 +6,7 @@ from urllib.parse import parse_qsl
 from gateway.credentials import PREFIX
 from gateway.errors import CallError
 from gateway.settings import Settings
+from gateway.tools.call import Call
 from gateway.tools.urls import checked_url, is_gateway_page
 
 _TOKENS = frozenset({"access_token", "id_token", "refresh_token", "oauth_verifier"})
@@ -28,6 +29,11 @@ def is_hidden(url: str, settings: Settings, depth: int = 3) -> bool:
     if codes and (names & _BESIDE_A_CODE or _CALLBACK.search(start) or max(map(len, codes)) >= _RANDOM):
         return True
     return depth > 0 and any(is_hidden(value, settings, depth - 1) for _, value in pairs if "/" in value)
+
+
+def is_hidden_from(call: Call, url: str) -> bool:
+    """A local page gives away a file's name and place, which may lie outside the agent's folders."""
+    return is_hidden(url, call.settings) or (call.limited("folder") and url.lower().startswith("file:"))
 
 
 def openable(typed: str, settings: Settings) -> str:

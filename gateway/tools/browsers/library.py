@@ -15,7 +15,7 @@ from gateway.errors import CallError
 from gateway.tools.arguments import Name, Text
 from gateway.tools.browsers import safari
 from gateway.tools.browsers.browser import Safari
-from gateway.tools.browsers.hiding import is_hidden, openable
+from gateway.tools.browsers.hiding import is_hidden_from, openable
 from gateway.tools.browsers.waiting import until
 from gateway.tools.call import Call
 from gateway.tools.lists import Cursor, Limit, bad_cursor, fold, listing, page
@@ -112,7 +112,7 @@ async def reading_list(call: Call, url: Text) -> Plan:
 
 
 def _is_wanted(call: Call, query: str | None, title: str | None, url: str) -> bool:
-    return (not query or fold(query.strip()) in fold(f"{title or ''}\n{url}")) and not is_hidden(url, call.settings)
+    return (not query or fold(query.strip()) in fold(f"{title or ''}\n{url}")) and not is_hidden_from(call, url)
 
 
 async def _bookmarks(call: Call) -> list[dict[str, str]]:

@@ -12,7 +12,7 @@ from gateway.tools.arguments import Name, Text
 from gateway.tools.browsers import scripts
 from gateway.tools.browsers.both import both, on_tab
 from gateway.tools.browsers.browser import Browser, Chrome, Tab
-from gateway.tools.browsers.hiding import is_hidden
+from gateway.tools.browsers.hiding import is_hidden_from
 from gateway.tools.browsers.waiting import until
 from gateway.tools.plan import Plan
 
@@ -71,7 +71,7 @@ async def _step(browser: Browser, tab: Tab, by: int) -> object:
         neighbour = await scripts.run(browser, tab, _PAGE, Neighbour, step="neighbour", by=by)
         if neighbour.alone:
             raise CallError("not_found", "That tab has shown no other page.", "Use open_url.")
-        if is_hidden(neighbour.url, browser.call.settings):
+        if is_hidden_from(browser.call, neighbour.url):
             raise closed
     landed = await _go(browser, tab, by)
     if landed is None:
