@@ -52,9 +52,12 @@ class Duplicates:
 
     def _keep(self, job: Job, fingerprint: bytes, outcome: Outcome) -> Outcome:
         unasked = job.decision.verdict == "run" and not job.undoes
-        lasting = any(
-            each.decision.tier is Tier.WRITE or each.decision.uses_protected_allowance for each in job.steps or [job]
-        )
+        lasting = any(map(_lasts, job.steps or [job]))
         if unasked and lasting and job.entry.approval_id is None and outcome.result in ("ok", "outcome_unknown"):
             self._latest[job.caller.agent.id] = _Latest(fingerprint, job.action.tool, clock.now() + SECONDS, outcome)
         return outcome
+
+
+def _lasts(job: Job) -> bool:
+    """A write with no arguments acts on whatever is current, such as the song, which may have changed by itself."""
+    return job.decision.uses_protected_allowance or (job.decision.tier is Tier.WRITE and bool(job.given))

@@ -2,6 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from tests.support.events import editing
 from tests.support.notes import note_titles
 
 
@@ -36,6 +37,14 @@ def test_a_repeat_that_may_be_meant_is_made(agent, skip_ahead, between):
         agent().ok("apple_notes.create", title="Other")
     assert "duplicate" not in create(me)
     assert note_titles(me).count("Twice") == 2
+
+
+def test_a_write_on_whatever_is_current_follows_it(agent, world):
+    me = agent()
+    first = me.ok("apple_music.love")["title"]
+    with editing(world, "Music") as music:
+        music["place"] = 1
+    assert me.ok("apple_music.love")["title"] != first
 
 
 def test_a_control_such_as_raising_the_volume_is_never_a_duplicate(agent):
