@@ -134,7 +134,8 @@ class Line:
         # The SDK would take any number of requests, and keep their answers, for a stream that nobody reads.
         async with sending:
             pass
-        await self._old.handle_post_message(scope, receive, send)
+        with suppress(anyio.BrokenResourceError, anyio.ClosedResourceError):  # The stream ended meanwhile.
+            await self._old.handle_post_message(scope, receive, send)
 
     async def _serve_old_stream(self, scope: Scope, receive: Receive, send: Send) -> None:
         session_ids: list[str] = []

@@ -91,7 +91,7 @@ async def cuts_link(call: Call, app: App) -> bool:
     if _LINKS.search(f"{app['name']} {app.get('bundleId', '')}"):
         return True
     table = (await call.command("/bin/ps", Flag("-axo"), "pid=,ppid=,comm=")).text()
-    rows = re.findall(r"^ *(\d+) +(\d+) +(.*)$", table, re.MULTILINE)
+    rows = re.findall(r"^ *(\d{1,9}) +(\d{1,9}) +(.*)$", table, re.MULTILINE)
     parents = {int(pid): int(parent) for pid, parent, _ in rows}
     needed = {os.getpid(), *(int(pid) for pid, _, program in rows if _LINKS.search(PurePath(program).name))}
     while above := {parents[pid] for pid in needed if pid in parents} - needed:

@@ -9,7 +9,7 @@ from typing import Any, Self
 
 import orjson
 
-from gateway.errors import CallError
+from gateway.errors import CallError, LostInFlight
 from gateway.workers.applescript.child import Child, Ended
 from gateway.workers.applescript.events import Event
 from gateway.workers.applescript.failures import classify, classify_script
@@ -131,11 +131,15 @@ def _reply(line: bytes) -> Any:
 
 
 def _value(event: Event, line: bytes) -> Any:
-    reply = _reply(line)
-    if "number" in reply:
-        raise classify(event.app.name, reply["number"], reply["text"])
-    value = decode(reply["value"])
-    return _rows(list(event.columns), value, event.direct.depth) if event.columns else value
+    try:
+        reply = _reply(line)
+        if "number" in reply:
+            raise classify(event.app.name, reply["number"], reply["text"])
+        value = decode(reply["value"])
+        return _rows(list(event.columns), value, event.direct.depth) if event.columns else value
+    except (ValueError, TypeError, LookupError, AttributeError, RecursionError):
+        # The event was sent, so this must not read as a failure that changed nothing.
+        raise LostInFlight("unavailable", f"The answer from {event.app.name} could not be read.") from None
 
 
 def _rows(names: list[str], columns: Sequence[Any], depth: int) -> Any:
