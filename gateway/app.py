@@ -79,6 +79,7 @@ class Gateway:
             finally:
                 self.changes.stop()
                 await self.calls.approvals.drain()
+                await self.site.undoing.drain()
                 for task in tasks:
                     task.cancel()
 

@@ -49,7 +49,7 @@ async def show(request: Request) -> Response:
     site = Site.of(request)
     site.owner(request)
     await tally(site.store)
-    agent = _agent(request)
+    agent = agent_of(request)
     latest = events(site, site.store.activity.rows(Filter(agent.id, "requests"), None, 6))
     return site.render(request, "agent.html", agent=agent, latest=latest)
 
@@ -57,7 +57,7 @@ async def show(request: Request) -> Response:
 async def edit_form(request: Request) -> Response:
     site = Site.of(request)
     site.owner(request)
-    return site.render(request, "agent_edit.html", agent=_agent(request))
+    return site.render(request, "agent_edit.html", agent=agent_of(request))
 
 
 async def edit(request: Request) -> Response:
@@ -66,7 +66,7 @@ async def edit(request: Request) -> Response:
     form = await site.form(request, presence=False)
     if confirmed := "confirmed" in form:
         await site.require_presence(request, form)
-    agent = _agent(request)
+    agent = agent_of(request)
     grant = grant_from(form, agent.grant)
     if not confirmed and (gained := gains(agent.grant, grant, site.settings.rate_limit)):
         return site.render(request, "agent_widen.html", agent=agent, gains=gained, fields=form.multi_items())
@@ -79,11 +79,11 @@ async def set_status(request: Request) -> Response:
     if (status := _STATUSES.get(request.path_params["verb"])) is None:
         raise HTTPException(404)
     await site.form(request, presence=status == "active")
-    site.store.agents.set_status(agent := _agent(request), status)
+    site.store.agents.set_status(agent := agent_of(request), status)
     return redirect(f"/agents/{agent.id}")
 
 
-def _agent(request: Request) -> Agent:
+def agent_of(request: Request) -> Agent:
     try:
         return Site.of(request).store.agents.get(request.path_params["id"])
     except OwnerError as error:

@@ -7,7 +7,9 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
+from gateway.console.asking import spans
 from gateway.console.site import HEADERS, Site, redirect
+from gateway.spans import parse_expiry
 from gateway.store.approvals import Approval
 
 POLL_SECONDS = 25
@@ -56,10 +58,16 @@ async def ending(request: Request) -> Response:
 
 async def approve(request: Request) -> Response:
     site = Site.of(request)
-    await site.form(request, presence=True)
-    if site.store.tokens.caller(_approval(request).agent_id, "").paused:
+    form, approval = await site.form(request, presence=True), _approval(request)
+    if site.store.tokens.caller(approval.agent_id, "").paused:
         raise HTTPException(409, "This agent is paused, so its request would fail. Resume it, and then approve.")
-    approval = site.store.approvals.decide(_approval(request).id, True, "in the console")
+    skip = [index for index in range(len(approval.steps)) if str(index) not in form.getlist("step")]
+    if approval.steps and len(skip) == len(approval.steps):
+        raise HTTPException(409, "No step is ticked. Tick at least one, or deny the request.")
+    if (span := str(form.get("allow", ""))) and span not in spans(approval):
+        raise HTTPException(409, "This request cannot be allowed for that long. Nothing was approved.")
+    until = parse_expiry(span) if span else None
+    site.store.approvals.decide(approval.id, True, "in the console", skip=skip, allow_until=until)
     # Most actions end within this, so that the next page can say how it went.
     await site.changes.until(lambda: _approval(request).finished_at, 3)
     return redirect(f"/approvals/{approval.id}")

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from starlette.datastructures import FormData
 
-from gateway.agents import SCOPES, Grant, parse_scopes
+from gateway.agents import PLACES, SCOPES, Grant, parse_scopes, with_places
 from gateway.console.wording import relative
 from gateway.errors import OwnerError
 from gateway.settings import RateLimit
@@ -29,7 +29,13 @@ def grant_from(form: FormData, before: Grant) -> Grant:
         protected_per_minute=_whole(form, "protected_per_minute", "Requests a minute", 0),
         dry_run="dry_run" in form,
         one_time_codes="one_time_codes" in form,
+        places=with_places(before.places, {kind: lines(form, kind) or ["all"] for kind in PLACES if kind in form}),
     )
+
+
+def lines(form: FormData, name: str) -> list[str]:
+    """The names in a text area. A comma can be part of one."""
+    return [line.strip() for line in str(form.get(name, "")).split("\n") if line.strip()]
 
 
 def gains(before: Grant, after: Grant, defaults: RateLimit) -> list[str]:
@@ -40,6 +46,11 @@ def gains(before: Grant, after: Grant, defaults: RateLimit) -> list[str]:
     elif before.tools is not None and after.tools is not None:
         added = [name for name in after.tools - before.tools if name.partition(".")[0] not in before.tools]
         found += (f"Use {name}" for name in sorted(added))
+    for kind, names in before.places.items():
+        if kind not in after.places:
+            found.append(f"Reach all {PLACES[kind]}")
+        else:
+            found += (f"Reach “{name}” among your {PLACES[kind]}" for name in sorted(after.places[kind] - names))
     if (after.expires_at or math.inf) > (before.expires_at or math.inf):
         found.append(
             f"Keep its access, which would end {relative(after.expires_at)}"

@@ -14,9 +14,11 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 
+from gateway.calls.for_owner import ForOwner
 from gateway.calls.path import Calls
 from gateway.console.presence import Presence, about_form
 from gateway.console.push import Push
+from gateway.console.undoing import Undoing
 from gateway.errors import OwnerError
 from gateway.settings import Settings
 from gateway.store import Store
@@ -64,10 +66,12 @@ class Site:
     mac: Mac
     presence: Presence = field(init=False)
     push: Push = field(init=False)
+    undoing: Undoing = field(init=False)
 
     def __post_init__(self) -> None:
         self.presence = Presence(self.store.passkeys)
         self.push = Push(self.store, self.settings)
+        self.undoing = Undoing(ForOwner(self.calls, self.store), self.changes)
 
     @property
     def origins(self) -> list[str]:

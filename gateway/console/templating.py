@@ -7,9 +7,11 @@ from markupsafe import Markup
 
 from gateway import clock
 from gateway.agents import PLACES, SCOPES
-from gateway.console import wording
+from gateway.console import asking, wording
 from gateway.console.assets import asset
+from gateway.console.timeline import named
 from gateway.console.untrusted import character_name, lookalikes, untrusted
+from gateway.rules import describe
 
 _LONG_CHARACTERS = 1200
 _LONG_LINES = 16
@@ -22,7 +24,16 @@ def environment() -> jinja2.Environment:
         loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, auto_reload=False, trim_blocks=True
     )
     spoken = wording.app_name, wording.counted, wording.day_name, wording.local, wording.minutes_left, wording.relative
-    filters = (*spoken, untrusted, character_name, posing_letters, with_code, clock.iso)
+    filters = (
+        *spoken,
+        untrusted,
+        character_name,
+        posing_letters,
+        with_code,
+        clock.iso,
+        asking.spans,
+        asking.step_endings,
+    )
     templates.filters |= {function.__name__: function for function in filters}
     templates.tests |= {
         "long": is_long,
@@ -30,6 +41,7 @@ def environment() -> jinja2.Environment:
         "matching": lambda text, pattern: re.search(pattern, text) is not None,
     }
     templates.globals |= {"asset": asset, "now": lambda: clock.now(), "SCOPES": SCOPES, "PLACES": PLACES}
+    templates.globals |= {each.__name__: each for each in (named, describe, asking.earlier_calls, asking.read_outside)}
     return templates
 
 

@@ -3,9 +3,10 @@
 import math
 import sqlite3
 from bisect import bisect_left
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
-from typing import get_args
+from typing import Any, get_args
 
 from gateway import clock
 from gateway.errors import Code
@@ -17,6 +18,16 @@ FAILED = ("revoked", *(code for code in get_args(Code) if code not in REFUSED + 
 KINDS = {"requests": REQUESTS, "refused": REFUSED, "failed": FAILED}
 """The results that each filter shows. There is also the kind `owner`."""
 
+OUTSIDE = {
+    "apple_mail": "incoming mail",
+    "apple_messages": "messages",
+    "apple_safari": "web pages",
+    "apple_chrome": "web pages",
+}
+"""The tools that read what others wrote. The index `audit_outside` lists them in this order."""
+
+_LOOKS = ("read", "capture")
+_ONLY_COUNTS = ("mailboxes", "unread_count")
 _BATCH = 2000
 _NOTABLE = "result != 'ok' AND result != 'running'"  # SQLite uses a partial index only if the query repeats this.
 _IS_CALL = "token_id IS NOT NULL AND (charged OR approval_id IS NULL)"
@@ -118,6 +129,14 @@ class Activity:
         query = f"SELECT * FROM audit WHERE {_NOTABLE} AND result = ? ORDER BY id DESC LIMIT ?"
         return self._db.execute(query, (result, most)).fetchall()
 
+    def read_outside(self, agent_id: int, since: float, until: float) -> list[str]:
+        """The tools with which an agent read what others wrote, between two times."""
+        query = (
+            f"SELECT 1 FROM audit INDEXED BY audit_outside WHERE tool IN {tuple(OUTSIDE)} AND agent_id = ? AND tool = ?"
+            f" AND ts BETWEEN ? AND ? AND result = 'ok' AND tier IN {_LOOKS} AND action NOT IN {_ONLY_COUNTS} LIMIT 1"
+        )
+        return [tool for tool in OUTSIDE if self._db.execute(query, (agent_id, tool, since, until)).fetchone()]
+
     def forget(self, before: float) -> None:
         self._db.execute("DELETE FROM tallies WHERE day < date(?, 'unixepoch', 'localtime')", (before,))
 
@@ -129,6 +148,13 @@ class Activity:
     def _first_from(self, moment: float) -> int:
         last = self._db.execute("SELECT max(id) FROM audit").fetchone()[0] or 0
         return 1 + bisect_left(range(1, last + 1), moment, key=self._time_of)
+
+
+def is_outside(row: Mapping[str, Any]) -> bool:
+    """Whether `read_outside` counts this row."""
+    return (
+        row["tool"] in OUTSIDE and row["result"] == "ok" and row["tier"] in _LOOKS and row["action"] not in _ONLY_COUNTS
+    )
 
 
 def _span(day: date) -> tuple[float, float]:

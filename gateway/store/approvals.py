@@ -123,9 +123,12 @@ class Approval:
     @property
     def how_it_went(self) -> str:
         """For the owner. Of a result, only an error is told: the rest is the agent's alone."""
-        result, _, prose, _ = orjson.loads(self.outcome) if self.outcome else ("", None, None, None)
+        result, body, prose, _ = orjson.loads(self.outcome) if self.outcome else ("", None, None, None)
         if result == "dry_run":
             return "Approved, but the agent is on a dry run, so nothing was done."
+        if self.steps and prose and body:
+            # A failed batch's prose goes on to give the results of its earlier steps.
+            prose = body["error"]["message"]
         return f"{_ENDINGS[self.standing]} {prose or ''}".strip()
 
     def entry(self, result: str, reason: str, step: Step | None = None) -> Entry:

@@ -118,6 +118,11 @@ for (const button of document.querySelectorAll("[data-copy]")) {
   });
 }
 
+const underWay = document.querySelector("[data-reload-after]");
+if (underWay) {
+  ask(underWay.dataset.reloadAfter).then(() => location.reload(), (error) => (problem.textContent = error.message));
+}
+
 const presets = document.querySelectorAll(".presets a");
 const tiers = [...document.querySelectorAll(".presets + form [name=scope]")];
 

@@ -46,3 +46,7 @@ CREATE INDEX audit_notable ON audit (result) WHERE result != 'ok' AND result != 
 CREATE INDEX audit_notable_by_agent ON audit (agent_id, result) WHERE result != 'ok' AND result != 'running';
 CREATE INDEX audit_by_owner ON audit (tool) WHERE token_id IS NULL;
 CREATE INDEX audit_bursts ON audit (ts, agent_id, times) WHERE times > 1;
+
+-- Calls that can bring an agent text written by others.
+CREATE INDEX audit_outside ON audit (agent_id, tool, ts)
+    WHERE tool IN ('apple_mail', 'apple_messages', 'apple_safari', 'apple_chrome');
