@@ -19,7 +19,7 @@ def grant_from(form: FormData, before: Grant) -> Grant:
     if not tiers:
         raise OwnerError("Tick at least one thing that the agent may do.")
     if form.get("apps") == "some" and not (tools := parse_tools(map(str, form.getlist("tool")))):
-        raise OwnerError("Tick at least one app, or choose all apps.")
+        raise OwnerError("Tick at least one tool, or choose all tools.")
     return replace(
         before,
         tiers=tiers,
@@ -42,7 +42,7 @@ def gains(before: Grant, after: Grant, defaults: RateLimit) -> list[str]:
     """What an agent could do with `after` and not with `before`, in the owner's words."""
     found = [words for tier, words in SCOPES.items() if tier in after.tiers - before.tiers]
     if before.tools is not None and after.tools is None:
-        found.append("Use all apps")
+        found.append("Use all tools")
     elif before.tools is not None and after.tools is not None:
         added = [name for name in after.tools - before.tools if name.partition(".")[0] not in before.tools]
         found += (f"Use {name}" for name in sorted(added))

@@ -17,7 +17,7 @@ _LABELS: dict[Kind, tuple[str, str]] = {
     "cc": ("Copies to", ""),
     "bcc": ("Blind copies to", ""),
     "attachments": ("Attachments from", "~/Documents/Reports"),
-    "folder": ("Folders", "~/Documents/Invoices"),
+    "folder": ("Folders, calendars and lists", "~/Documents/Invoices"),
     "mailbox": ("Mailboxes", "INBOX"),
     "host": ("Hosts", "example.com"),
     "shortcut": ("Shortcuts", ""),

@@ -48,6 +48,7 @@ def prepare(gateway, rows):
         "agents": "/agents",
         "agent": f"/agents/{agent}",
         "edit agent": f"/agents/{agent}/edit",
+        "undo": f"/agents/{agent}/undo",
         "status": "/status",
         "devices": "/devices",
         "activity": "/activity",

@@ -1,5 +1,4 @@
 import csv
-import html
 import io
 import json
 import random
@@ -12,11 +11,7 @@ import pytest
 from gateway.store import Store
 from gateway.store.activity import KINDS, Filter
 from tests.support.notes import ask_to_mail
-from tests.support.owner import signed_in
-
-
-def text_of(response):
-    return " ".join(html.unescape(re.sub("<[^>]+>", " ", response.text)).split())
+from tests.support.owner import signed_in, text_of
 
 
 def log(store, rows):

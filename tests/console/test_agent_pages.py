@@ -15,6 +15,7 @@ BEFORE = {
     "calls_per_minute": "10",
     "protected_per_minute": "2",
     "dry_run": "on",
+    "calendar": "Work\r\nHome, shared\r\n",
 }
 
 
@@ -48,7 +49,8 @@ def test_an_agent_is_made_from_a_preset_and_widened_with_a_passkey(own, page):
 
 def test_saving_the_edit_form_untouched_changes_nothing(own, page):
     tools = frozenset({"apple_notes", "apple_mail.send", "hs_list_windows", "gateway"})
-    me = own.agent("read", tools=tools, expires_at=4e9, protected_per_minute=0, dry_run=True, one_time_codes=True)
+    limits = {"places": {"folder": frozenset({"~/Documents/A, B", "~/<b>"})}, "protected_per_minute": 0}
+    me = own.agent("read", tools=tools, expires_at=4e9, dry_run=True, one_time_codes=True, **limits)
     page.goto(own.store.sign_in.new_link(own.url))
     page.goto(f"{own.url}/agents/{me.record.id}/edit")
     page.get_by_role("button", name="Save").click()
@@ -63,8 +65,12 @@ def test_saving_the_edit_form_untouched_changes_nothing(own, page):
         ({"tool": "apple_notes.list"}, None),
         ({"expires": "1h"}, None),
         ({"calls_per_minute": "9", "protected_per_minute": "0"}, None),
+        ({"calendar": " Home, shared ", "mailbox": "INBOX"}, None),
+        ({"calendar": "Work\nFamily"}, "Reach “Family” among your calendars"),
+        ({"calendar": ""}, "Reach all calendars"),
+        ({"calendar": "ALL"}, "Reach all calendars"),
         ({"scope": "write"}, "Add things"),
-        ({"apps": "all"}, "Use all apps"),
+        ({"apps": "all"}, "Use all tools"),
         ({"tool": "apple_mail"}, "Use apple_mail"),
         ({"expires": "30d"}, "in 30 days"),
         ({"expires": "never"}, "until you revoke it"),
@@ -90,7 +96,7 @@ def test_an_edit_takes_presence_only_if_it_widens(own, skip_ahead, change, gain)
         ({"name": "<b>"}, "cannot be an agent"),
         ({"scope": []}, "Tick at least one thing"),
         ({"scope": "blocked"}, "not a tier"),
-        ({"tool": ""}, "Tick at least one app"),
+        ({"tool": ""}, "Tick at least one tool"),
         ({"tool": "apple_note"}, "Did you mean apple_notes"),
         ({"calls_per_minute": "0"}, "Calls a minute cannot be"),
         ({"expires": "soon"}, "not an expiry"),

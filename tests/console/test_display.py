@@ -3,9 +3,10 @@ import re
 import pytest
 
 from gateway.console.untrusted import untrusted
-from tests.support.browser import DESKTOP, sign_in
+from gateway.rules import Subject
+from tests.support.browser import DESKTOP, press, sign_in
 from tests.support.needs import ROOT, missing
-from tests.support.notes import ask_to_mail
+from tests.support.notes import ask_to_mail, mail_step
 from tests.support.owner import signed_in
 
 AXE = ROOT / "build/axe/node_modules/axe-core/axe.min.js"
@@ -83,6 +84,11 @@ def test_axe_finds_no_serious_fault_and_nothing_is_blocked_or_foreign(own, page)
     done = ask_to_mail(me)
     done.approve()
     me.error("apple_notes.list")
+    me.ok("apple_mail.unread_list")
+    me.ask("gateway.batch", calls=[mail_step("a@example.com"), mail_step("b@example.com")])
+    own.store.rules.add(me.record.id, "apple_mail.send", [Subject("recipient", NASTY)], 4e9)
+    for _ in range(2):
+        own.store.undo.keep(me.record.id, "apple_mail.draft", None, NASTY, "gone.gone", {})
     me.ask("hs_eval", code=NASTY + "\nreturn 1" * 30)
     page.on("console", lambda message: "Content Security" in message.text and faults.append(message.text))
     page.on("request", lambda request: request.url.startswith(own.url) or faults.append(request.url))
@@ -94,6 +100,7 @@ def test_axe_finds_no_serious_fault_and_nothing_is_blocked_or_foreign(own, page)
     def look(path):
         page.goto(own.url + path)
         page.evaluate(source)
+        page.evaluate("document.querySelectorAll('.grant, fieldset > details').forEach((each) => (each.open = true))")
         page.emulate_media(color_scheme="light")
         faults.extend(audit())
         page.emulate_media(color_scheme="dark")
@@ -102,9 +109,21 @@ def test_axe_finds_no_serious_fault_and_nothing_is_blocked_or_foreign(own, page)
     look("/")
     sign_in(page, own)
     agent = f"/agents/{me.record.id}"
-    for path in ("/", "/agents", agent, f"{agent}/edit", "/activity", "/devices"):
+    for path in (
+        "/",
+        "/agents",
+        agent,
+        f"{agent}/edit",
+        f"{agent}/undo",
+        f"{agent}/rules/new",
+        "/activity",
+        "/devices",
+    ):
         look(path)
         assert (page.evaluate(FITS), page.get_by_role("button", name="Pause all").is_visible()) == (True, True), path
+    page.goto(f"{own.url}{agent}/undo")
+    press(page, "Undo 2 changes")
+    look(page.url.removeprefix(own.url))
     page.set_viewport_size(DESKTOP)
     own.store.state.set_paused(True)
     for path in (f"/approvals/{done.id}", "/agents/new", "/status", "/nowhere"):

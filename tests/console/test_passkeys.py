@@ -4,17 +4,12 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 
 from tests.support.agents import expect, http_client
-from tests.support.browser import sign_in
+from tests.support.browser import press, sign_in
 from tests.support.edge import edge
 from tests.support.notes import ask_to_mail, sent_mail
 from tests.support.oauth import OAuthClient, issued
 from tests.support.owner import signed_in
 from tests.support.passkeys import enrol
-
-
-def press(page, name):
-    with page.expect_navigation():
-        page.get_by_role("button", name=name, exact=True).click()
 
 
 def cookie_of(page, gateway):

@@ -46,3 +46,8 @@ def page(chromium):
 
 def sign_in(page, gateway):
     page.goto(gateway.store.sign_in.new_link(gateway.url))
+
+
+def press(page, name):
+    with page.expect_navigation():
+        page.get_by_role("button", name=name, exact=True).click()

@@ -17,3 +17,11 @@ def ask_to_mail(agent, body="Sample text.", **more):
 
 def sent_mail(world):
     return objects(world, "Mail").children("sent message")
+
+
+def mail_step(to):
+    """A step of a batch."""
+    return {
+        "tool": "apple_mail",
+        "arguments": {"action": "send", "to": to, "subject": "Sample", "body": "Sample text."},
+    }

@@ -1,5 +1,6 @@
 """The owner's side of the console over plain HTTP, for tests that need no browser."""
 
+import html
 import re
 
 from tests.support.agents import http_client
@@ -13,3 +14,7 @@ def signed_in(gateway):
     secret = re.search(r"mgw_\w+", response.headers["set-cookie"])[0]
     client.csrf = gateway.store.sign_in.session(secret).csrf
     return client
+
+
+def text_of(response):
+    return " ".join(html.unescape(re.sub("<[^>]+>", " ", response.text)).split())

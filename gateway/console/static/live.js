@@ -59,6 +59,9 @@ function countDown() {
   }
 }
 
+// Enter on a step's tick box would send its form, and so approve the step that was about to be unticked.
+document.addEventListener("keydown", (event) => event.key === "Enter" && event.target.name === "step" && event.preventDefault());
+
 countDown();
 setInterval(countDown, 1000);
 
