@@ -38,6 +38,7 @@ def gateway(_shared_gateway):
     with store.db.transaction():
         for approval in store.approvals.open():
             store.approvals.withdraw(approval, "cancelled", "The test is over.")
+        store.db.execute("UPDATE agents SET status = 'revoked' WHERE status != 'revoked'")
         store.db.execute("DELETE FROM sign_in_links")
         store.db.execute("DELETE FROM state WHERE key = 'paused'")
         store.db.execute("UPDATE tokens SET shown_at = NULL WHERE shown_at IS NOT NULL")

@@ -25,8 +25,8 @@ _running = ContextVar("running", default=None)
 def _dictionary(event):
     name = event.app.name
     if (SHARED / f"reference/sdef/{name.replace(' ', '')}.json").exists():
-        return f"a second-hand list of {name}'s terms"
-    return f"{name}'s dictionary and appscript"
+        return f"a second-hand list of the terms of {name}"
+    return f"the dictionary of {name}, and appscript"
 
 
 def _schema(store, *_):
