@@ -67,9 +67,15 @@ async def hs_list_windows(
 
     `app` is part of an app's name. Titles are given only to an agent that holds `read`, and never those of the
     gateway's own pages. macOS lists the windows of the current spaces, and those that are minimized or hidden.
+    `not_responding` names any app that is hung, and whose windows are therefore missing.
     """
-    windows = [each for each in await _all(call) if fold(app or "") in fold(each.get("app", ""))]
-    return page(windows, limit, cursor, lambda window: shown(call, window))
+    found = await call.hs("windows.list")
+    windows, silent = [
+        [each for each in await reachable(call, found[part]) if fold(app or "") in fold(each.get("app", ""))]
+        for part in ("windows", "silent")
+    ]
+    result = page(windows, limit, cursor, lambda window: shown(call, window))
+    return result | {"partial": True, "not_responding": [each["app"] for each in silent]} if silent else result
 
 
 @single(Tier.OBSERVE)
@@ -146,7 +152,7 @@ async def list_windows(call: Call) -> object:
 
     Titles are given only to an agent that holds `read`.
     """
-    windows = await call.hs("windows.list", pid=(await find_app(call, None))["pid"])
+    windows = (await call.hs("windows.list", pid=(await find_app(call, None))["pid"]))["windows"]
     return page(windows, len(windows), None, lambda window: shown(call, window))
 
 
@@ -247,7 +253,7 @@ async def hide_others(call: Call, name: AppName | None = None) -> Plan:
 
 
 async def _all(call: Call) -> list[dict[str, Any]]:
-    return await reachable(call, await call.hs("windows.list"))
+    return await reachable(call, (await call.hs("windows.list"))["windows"])
 
 
 async def _tile(call: Call, id: int | None, preset: str, screen: int | None = None) -> Plan:

@@ -1,7 +1,7 @@
 -- What each simulated module is given: the world's documents, object types and the event loop.
 local host, json = ...
 
-local sim = { host = host, json = json, classes = {} }
+local sim = { host = host, json = json, classes = {}, accessibilityTimeout = 6 }
 
 local documents, fresh, edited = {}, {}, {}
 
@@ -47,6 +47,15 @@ function sim.find(records, field, value)
   for _, record in ipairs(records) do
     if record[field] == value then return record end
   end
+end
+
+-- Puts an accessibility question to an app. One that hangs uses up the timeout, and `waited` adds those up.
+function sim.answers(pid, timeout)
+  if not (sim.find(sim.read("desktop").apps, "pid", pid) or {}).hangs then return true end
+  local desktop, seconds = sim.edit("desktop"), timeout or sim.accessibilityTimeout
+  desktop.waited = (desktop.waited or 0) + seconds
+  sim.block(seconds)
+  return false
 end
 
 -- Declares an object type. Gives its table of methods, and a function that makes an object from its fields.

@@ -20,7 +20,8 @@ STRINGS_AND_COMMENTS = re.compile(r"""(?:--)?\[(=*)\[.*?]\1]|--[^\n]*|"(?:\\.|[^
 @pytest.fixture(scope="module")
 def reference():
     """Each documented name, such as `hs.window.get` or `hs.window:frame`, with its kind."""
-    names = {}
+    # The reference leaves this out, but libapplication.m defines it and the documented `activate` calls it.
+    names = {"hs.application:isUnresponsive": "Method"}
     for module in orjson.loads(shared("reference/hammerspoon/docs.json").read_bytes()):
         names[module["name"]] = "Module"
         for item in module["items"]:

@@ -123,3 +123,20 @@ async def test_the_spoon_finds_a_gateway_that_starts_later_or_starts_again(tmp_p
             async with Hammerspoon(socket) as worker:
                 assert await worker.connected(20)
                 assert (await worker.request(1, "hammerspoon.health", {}, 20))["screens"] == 2
+
+
+@on_a_loop
+async def test_sockets_that_could_not_connect_are_collected(tmp_path):
+    code = """
+        local new, made = hs.socket.new, setmetatable({}, { __mode = "k" })
+        hs.socket.new = function(callback) local socket = new(callback) made[socket] = true return socket end
+        local other = assert(loadfile(spoon.MacGateway.spoonPath .. "init.lua"))()
+        other.spoonPath = spoon.MacGateway.spoonPath
+        for _ = 1, 10 do other:start({ socket = hs.configdir .. "/init.lua" }) end
+        collectgarbage() collectgarbage()
+        local kept = 0
+        for _ in pairs(made) do kept = kept + 1 end
+        return kept
+    """
+    async with simulated(tmp_path) as rig:
+        assert await rig.lua(code) == 1

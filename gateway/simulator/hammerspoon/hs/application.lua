@@ -1,4 +1,5 @@
--- An app is running while its record has a `pid`. One with `hangs` keeps each look at its windows waiting that long.
+-- An app is running while its record has a `pid`. One that `hangs` answers no accessibility question, and with
+-- `beachball` the window server has noticed.
 -- One that is `stubborn` ignores all but a forced quit. `kind` is 0 for the menu bar, and -1 for the background.
 local sim = ...
 
@@ -12,7 +13,9 @@ function Application:name() return record(self).name end
 
 function Application:bundleID() return record(self).bundle_id end
 
-function Application:isHidden() return record(self).hidden == true end
+function Application:isHidden() return sim.answers(self.key) and record(self).hidden == true end
+
+function Application:isUnresponsive() return record(self).beachball == true end
 
 function Application:kind() return record(self).kind or 1 end
 
@@ -24,7 +27,7 @@ function Application:path()
 end
 
 local function windows(self, wanted)
-  if record(self).hangs then sim.block(record(self).hangs) end
+  if not sim.answers(self.key) then return {} end
   local desktop, found = sim.read("desktop"), {}
   if not desktop.permissions.accessibility or desktop.session.locked then return found end
   for _, window in ipairs(desktop.windows) do

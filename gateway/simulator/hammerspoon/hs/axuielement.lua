@@ -10,7 +10,13 @@ local function ofWindow(window)
   return { AXRole = "AXWindow", AXTitle = window:title(), AXChildren = inside, actions = { "AXRaise" } }
 end
 
+function Element:setTimeout(seconds)
+  self.timeout = seconds
+  return self
+end
+
 function Element:attributeValue(name)
+  if rawget(self, "pid") and not sim.answers(self.pid, rawget(self, "timeout")) then return nil, "Messaging failed" end
   local value = self.attributes[name]
   if value == nil then return nil, "Attribute is not supported by target" end
   if name == "AXURL" then return { url = value, __luaSkinType = "NSURL" } end
@@ -39,16 +45,20 @@ local axuielement = {}
 function axuielement.windowElement(window) return new({ attributes = ofWindow(window) }) end
 
 function axuielement.applicationElement(app)
-  local children, focused = {}, app:focusedWindow()
-  for index, window in ipairs(app:allWindows()) do children[index] = ofWindow(window) end
-  table.insert(children, { AXRole = "AXMenuBar", AXChildren = sim.read("interface").menus[app:name()] or {} })
-  return new({
-    attributes = {
-      AXRole = "AXApplication",
-      AXChildren = hs.accessibilityState() and children or nil,
-      AXFocusedWindow = focused and ofWindow(focused),
-    },
-  })
+  local asked = {}
+  function asked.AXRole() return "AXApplication" end
+  function asked.AXFocusedWindow()
+    local focused = app:focusedWindow()
+    return focused and ofWindow(focused)
+  end
+  function asked.AXChildren()
+    local children = {}
+    for index, window in ipairs(app:allWindows()) do children[index] = ofWindow(window) end
+    table.insert(children, { AXRole = "AXMenuBar", AXChildren = sim.read("interface").menus[app:name()] or {} })
+    return hs.accessibilityState() and children or nil
+  end
+  local attributes = setmetatable({}, { __index = function(_, name) return asked[name] and asked[name]() end })
+  return new({ pid = app:pid(), attributes = attributes })
 end
 
 return axuielement

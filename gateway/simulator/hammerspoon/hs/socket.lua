@@ -14,7 +14,13 @@ local function close(self)
   return self
 end
 
-local Socket, new = sim.class("hs.socket", close)
+-- Lua's registry holds the callbacks, so one that refers to its own socket keeps that for ever.
+local registry = {} -- luacheck: ignore 241/registry
+
+local Socket, new = sim.class("hs.socket", function(self)
+  registry[self.callbacks] = nil
+  close(self)
+end)
 Socket.disconnect = close
 
 local function drain(self)
@@ -25,7 +31,7 @@ local function drain(self)
     local data = self.buffer:sub(self.from, last)
     self.from = last + 1
     table.remove(self.reads, 1)
-    sim.call(self.callback, data, -1)
+    sim.call(self.callbacks.read, data, -1)
   end
   self.draining = false
 end
@@ -43,6 +49,7 @@ end
 
 function Socket:connect(path, callback)
   if type(callback) == "number" then sim.unmodelled("A TCP connection") end
+  self.callbacks.connect = callback
   -- The path is parsed as a URL, and cut to fit a socket address.
   self.number = not path:find("[^%w/._~-]") and host.connect(path:sub(1, 103)) or false
   if self.number then
@@ -77,7 +84,9 @@ end
 local socket = {}
 
 function socket.new(callback)
-  return new({ callback = callback, number = false, reads = {}, buffer = "", from = 1, draining = false })
+  local callbacks = { read = callback }
+  registry[callbacks] = true
+  return new({ callbacks = callbacks, number = false, reads = {}, buffer = "", from = 1, draining = false })
 end
 
 return socket

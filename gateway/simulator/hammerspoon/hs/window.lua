@@ -1,5 +1,6 @@
 -- Windows are listed front to back. A record may have `min_size` and `grid` ({ w, h }), `lag` in seconds,
--- a `space`, `panel` (it is not a standard window), `unsaved` (it stays when closed) and `fixed` (nothing changes it).
+-- a `space`, `panel` (it is not a standard window), `unsaved` (it stays when closed), `fixed` (nothing changes it)
+-- and `freezes` (closing it hangs its app).
 local sim = ...
 
 local Window = sim.class("hs.window")
@@ -49,7 +50,13 @@ end
 
 -- True means only that the close button was pressed.
 function Window:close()
-  if not record(self).unsaved then takeOut(self) end
+  if record(self).freezes then
+    local pid = record(self).pid
+    local app = sim.find(sim.edit("desktop").apps, "pid", pid)
+    app.hangs, app.beachball = true, true
+  elseif not record(self).unsaved then
+    takeOut(self)
+  end
   return true
 end
 
@@ -115,6 +122,11 @@ function Window:setFrame(frame, duration)
     apply(id, goal)
   end
   return self
+end
+
+function window.timeout(seconds)
+  sim.accessibilityTimeout = seconds
+  return true
 end
 
 function window.allWindows()

@@ -7,11 +7,11 @@ local TICK = 0.25
 local SILENT_TICKS = 40
 
 local connection = {}
-local socket, timer, silent
+local socket, attempt, timer, silent
 
 local function hangUp()
   if socket then socket:disconnect() end
-  socket = nil
+  socket, attempt = nil, nil
 end
 
 local function dial(path)
@@ -19,23 +19,24 @@ local function dial(path)
   local real = hs.fs.pathToAbsolute(path)
   if not real or hs.fs.attributes(real, "uid") ~= hs.fs.attributes(hs.configdir, "uid") then return end
 
-  local mine
+  -- Hammerspoon keeps a socket's callbacks until it collects the socket, so they must not refer to it themselves.
+  local mine = {}
   local function send(line)
-    if socket ~= mine then return false end
-    mine:write(line .. "\n")
+    if attempt ~= mine then return false end
+    socket:write(line .. "\n")
     return true
   end
-  mine = hs.socket.new(function(line)
-    if socket ~= mine then return end
-    mine:read("\n")
+  socket = hs.socket.new(function(line)
+    if attempt ~= mine then return end
+    socket:read("\n")
     silent = 0
     local ok, problem = pcall(requests.serve, line, send)
     if not ok then print("MacGateway: " .. tostring(problem)) end
   end)
-  socket, silent = mine, 0
-  mine:setTimeout(-1)
-  mine:connect(real, function()
-    if send(json.encode({ hello = MacGateway.version })) then mine:read("\n") end
+  attempt, silent = mine, 0
+  socket:setTimeout(-1)
+  socket:connect(real, function()
+    if send(json.encode({ hello = MacGateway.version })) then socket:read("\n") end
   end)
 end
 

@@ -1,6 +1,6 @@
 -- Finding, describing and placing windows and apps, for the operations that share them.
 local import = ...
-local elements, fail = import("elements"), import("fail")
+local elements, fail, patience = import("elements"), import("fail"), import("patience")
 
 local desktop = {}
 
@@ -27,20 +27,60 @@ function desktop.bounds(frame)
   return { x = frame.x, y = frame.y, width = frame.w, height = frame.h }
 end
 
--- hs.window sees only the current spaces, but an app tells its focused window wherever that is.
-local function elsewhere(id)
+-- Tooltips and Finder's desktop have no id to name them by.
+function desktop.windowsOf(app)
+  local found = {}
+  for _, window in ipairs(app:allWindows()) do
+    if (window:id() or 0) > 0 then found[#found + 1] = window end
+  end
+  return found
+end
+
+-- The apps that can have windows and that answer, then the Dock's apps that do not. Services such as Safari's
+-- page processes have no windows, and are known to leave questions unanswered.
+local function answering()
+  local apps, silent = {}, {}
   for _, app in ipairs(hs.application.runningApplications()) do
-    local window = app:kind() == 1 and app:focusedWindow()
-    if window and window:id() == id then return window end
+    local inDock = app:kind() == 1
+    if inDock or app:kind() == 0 and not (app:path() or ""):find("%.xpc$") then
+      if patience.answers(app, inDock and 1 or 0.25) then
+        apps[#apps + 1] = app
+      elseif inDock then
+        silent[#silent + 1] = { pid = app:pid(), app = app:name() or "" }
+      end
+    end
+  end
+  return apps, silent
+end
+
+-- In place of hs.window.allWindows, which waits for each hung app and then leaves it out without a word.
+function desktop.windows()
+  local found, apps, silent = {}, answering()
+  for _, app in ipairs(apps) do
+    local own = desktop.windowsOf(app)
+    table.move(own, 1, #own, #found + 1, found)
+  end
+  return found, silent
+end
+
+-- allWindows sees only the current spaces, but an app tells its focused window wherever that is.
+local function search(id)
+  for _, app in ipairs((answering())) do
+    local windows = app:allWindows()
+    windows[#windows + 1] = app:kind() == 1 and app:focusedWindow() or nil
+    for _, window in ipairs(windows) do
+      if window:id() == id then return window end
+    end
   end
 end
 
 -- The window with this id, or the focused one.
 function desktop.window(id)
   desktop.needAccessibility()
-  local window = hs.window.focusedWindow()
+  local front = hs.application.frontmostApplication()
+  local window = front and (id and patience.answers or patience.need)(front) and hs.window.focusedWindow()
   -- Finding a window by id asks every app, so the likeliest is tried first.
-  if id and not (window and window:id() == id) then window = hs.window.get(id) or elsewhere(id) end
+  if id and not (window and window:id() == id) then window = search(id) end
   if window and (window:id() or 0) > 0 then return window end
   desktop.needUnlocked()
   fail("not_found", id and ("No window has the id " .. id .. ".") or "No window has the focus.",
@@ -71,6 +111,11 @@ end
 
 function desktop.app(pid)
   return hs.application.applicationForPID(pid) or fail("not_found", "That app is no longer running.", "List the apps.")
+end
+
+-- For an app that is about to be asked something.
+function desktop.answeringApp(pid)
+  return patience.need(desktop.app(pid))
 end
 
 -- Browsers put their own name, or a profile's, after a page's title.
@@ -105,7 +150,9 @@ function desktop.hasFocus(window)
 end
 
 function desktop.describe(window)
-  local app, screen = window:application(), window:screen()
+  local app = window:application()
+  if app then patience.need(app) end
+  local screen = window:screen()
   local described = desktop.bounds(window:frame())
   described.id, described.title, described.app = window:id(), window:title(), app and app:name()
   described.pid, described.fullScreen = app and app:pid(), window:isFullScreen()

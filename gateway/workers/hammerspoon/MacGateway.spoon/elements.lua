@@ -1,4 +1,7 @@
 -- Reading accessibility elements, without ever giving out what a field holds.
+local import = ...
+local patience = import("patience")
+
 local elements = {}
 
 local FIELDS = {
@@ -6,7 +9,7 @@ local FIELDS = {
 }
 
 function elements.text(element, attribute)
-  local value = element:attributeValue(attribute)
+  local value = patience.attribute(element, attribute)
   if type(value) == "table" then value = value.url end
   return type(value) == "string" and value ~= "" and value or nil
 end
@@ -26,7 +29,7 @@ end
 
 -- A field's children spell out its contents, so it has none here.
 function elements.children(element, role)
-  return not FIELDS[role] and element:attributeValue("AXChildren") or {}
+  return not FIELDS[role] and patience.attribute(element, "AXChildren") or {}
 end
 
 local LISTS = { AXTable = true, AXOutline = true, AXList = true, AXBrowser = true, AXToolbar = true }

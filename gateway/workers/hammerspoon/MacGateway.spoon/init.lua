@@ -29,6 +29,7 @@ function MacGateway:start(options)
     end
   end
   self.allowEval = options.allowEval == true
+  hs.window.timeout(import("patience").SECONDS)
   import("connection").start(options.socket or "~/.mac-gateway/hammerspoon.sock")
   return self
 end

@@ -70,9 +70,11 @@ end
 
 -- Return this to read a change back: it continues with `step(settled)` once `check()` holds or `seconds` have passed.
 function Request:settle(seconds, check, step)
+  local began = hs.timer.secondsSinceEpoch()
   if check() then return step(true) end
-  if seconds <= 0 then return step(false) end
-  return self:after(0.05, function() return self:settle(seconds - 0.05, check, step) end)
+  local left = seconds - (hs.timer.secondsSinceEpoch() - began)
+  if left <= 0 then return step(false) end
+  return self:after(0.05, function() return self:settle(left - 0.05, check, step) end)
 end
 
 -- Runs `action` some seconds after a successful answer has been sent, for what would cut the answer off.

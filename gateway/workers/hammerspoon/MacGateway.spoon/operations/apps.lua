@@ -1,5 +1,5 @@
 local import = ...
-local desktop, fail = import("desktop"), import("fail")
+local desktop, fail, patience = import("desktop"), import("fail"), import("patience")
 
 local apps = {}
 
@@ -33,10 +33,8 @@ function apps.details(data, request)
   for index, pid in ipairs(data.pids) do
     local app = knowable and hs.application.applicationForPID(pid)
     found[index] = { pid = pid }
-    if app then
-      local count = 0
-      for _, window in ipairs(app:allWindows()) do count = count + ((window:id() or 0) > 0 and 1 or 0) end
-      found[index].windows, found[index].hidden = count, app:isHidden()
+    if app and patience.answers(app) then
+      found[index].windows, found[index].hidden = #desktop.windowsOf(app), app:isHidden()
     end
   end
   return found
@@ -66,7 +64,7 @@ end
 
 function apps.focus(data, request)
   desktop.needUnlocked()
-  local app = desktop.app(data.pid)
+  local app = desktop.answeringApp(data.pid)
   app:unhide()
   app:activate()
   return desktop.confirm(request, 2, function() return describe(app).frontmost end, function()
@@ -76,7 +74,7 @@ function apps.focus(data, request)
   end, "The app did not come to the front.")
 end
 
-local function hide(request, targets)
+local function hide(request, targets, silent)
   desktop.needAccessibility()
   desktop.needUnlocked()
   local names = {}
@@ -94,21 +92,28 @@ local function hide(request, targets)
     if name then
       fail("failed", name .. " did not hide.", "macOS hides neither a full-screen app nor the last visible one.")
     end
+    if silent then fail("failed", silent .. " is not responding, so it was not hidden.", "The rest were.") end
     return { hidden = names }
   end)
 end
 
 function apps.hide(data, request)
-  return hide(request, { desktop.app(data.pid) })
+  return hide(request, { desktop.answeringApp(data.pid) })
 end
 
 function apps.hideOthers(data, request)
-  local others = {}
-  desktop.app(data.pid):unhide()
+  local others, silent = {}, nil
+  desktop.answeringApp(data.pid):unhide()
   for _, app in ipairs(hs.application.runningApplications()) do
-    if app:kind() == IN_DOCK and app:pid() ~= data.pid and not app:isHidden() then others[#others + 1] = app end
+    if app:kind() == IN_DOCK and app:pid() ~= data.pid then
+      if not patience.answers(app) then
+        silent = app:name() or "An app"
+      elseif not app:isHidden() then
+        others[#others + 1] = app
+      end
+    end
   end
-  return hide(request, others)
+  return hide(request, others, silent)
 end
 
 -- With `answerFirst`, for an app whose end would cut the answer off.

@@ -9,7 +9,7 @@ local function root(pid, request)
   desktop.needAccessibility()
   desktop.needUnlocked()
   request:blocks()
-  local app = hs.axuielement.applicationElement(desktop.app(pid))
+  local app = hs.axuielement.applicationElement(desktop.answeringApp(pid))
   local children = app and app:attributeValue("AXChildren")
   if not children then fail("failed", "The app did not describe its interface.", "It may be busy. Try again.") end
   return app, children

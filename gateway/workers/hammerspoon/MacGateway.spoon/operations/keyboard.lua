@@ -13,7 +13,7 @@ function keyboard.target(data, request)
   if data.key and not hs.keycodes.map[data.key] then
     fail("invalid_arguments", "The keyboard has no such key.", "Name a key such as a, 5, return, left or f5.")
   end
-  local app = desktop.app(data.pid)
+  local app = desktop.answeringApp(data.pid)
   local window = data.id and desktop.window(data.id) or app:focusedWindow()
   if not window or (window:id() or 0) <= 0 then return { addresses = {} } end
   return desktop.describePage(window)
@@ -28,7 +28,7 @@ end
 
 -- Each of `steps` is a `text`, or a `key` with `modifiers`. The target is checked before every one.
 function keyboard.send(data, request)
-  local app = desktop.app(data.pid)
+  local app = desktop.answeringApp(data.pid)
   local function step(index)
     local keys = data.steps[index]
     if not keys then return { sent = true, app = app:name() } end

@@ -1,6 +1,6 @@
 -- Podcasts has no dictionary. Its Controls menu drives it, and the menu's first item tells its state.
 local import = ...
-local desktop, fail = import("desktop"), import("fail")
+local desktop, fail, patience = import("desktop"), import("fail"), import("patience")
 
 local podcasts = {}
 
@@ -9,6 +9,7 @@ local function running()
 end
 
 local function state(app)
+  patience.need(app)
   if app:findMenuItem({ "Controls", "Pause" }) then return "playing" end
   if app:findMenuItem({ "Controls", "Play" }) then return "paused" end
   fail("unsupported", "Podcasts' Controls menu is not as expected. It may not be in English.",

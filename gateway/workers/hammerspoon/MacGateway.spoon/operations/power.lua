@@ -4,11 +4,13 @@ local fail = import("fail")
 local power = {}
 
 local NOT_PERMITTED = -1743
+-- AppleScript would otherwise wait for two minutes, and all Lua with it.
+local QUESTION = 'with timeout of 3 seconds\ntell application "System Events" to count processes\nend timeout'
 
 -- hs.caffeinate asks System Events and discards a refusal, so a harmless question is put first.
 local function afterAnswering(request, action)
   request:blocks()
-  local ok, _, problem = hs.osascript.applescript('tell application "System Events" to count processes')
+  local ok, _, problem = hs.osascript.applescript(QUESTION)
   if not ok and type(problem) == "table" and problem.OSAScriptErrorNumberKey == NOT_PERMITTED then
     fail("permission_needed", "Hammerspoon may not control System Events.",
       "Ask the owner to allow it in System Settings > Privacy & Security > Automation.")

@@ -1,11 +1,11 @@
 local import = ...
-local desktop, fail = import("desktop"), import("fail")
+local desktop, fail, patience = import("desktop"), import("fail"), import("patience")
 
 local safari = {}
 
 local COMMAND_SHIFT = 1
 
-local function children(element) return element:attributeValue("AXChildren") or {} end
+local function children(element) return patience.attribute(element, "AXChildren") or {} end
 
 -- Known by its shortcut, because its title is translated.
 local function privateWindowItem(app)
@@ -27,7 +27,7 @@ function safari.privateWindow(_, request)
   local app = hs.application.applicationsForBundleID("com.apple.Safari")[1]
     or fail("unavailable", "Safari is not running.", "Try again.")
   request:blocks()
-  local item, known = privateWindowItem(app), {}
+  local item, known = privateWindowItem(patience.need(app)), {}
   if not item or item:attributeValue("AXEnabled") == false then
     fail("failed", "Safari's menus offer no private window.", "Private browsing may be restricted. Ask the owner.")
   end

@@ -1,19 +1,17 @@
 local import = ...
-local desktop, fail = import("desktop"), import("fail")
+local desktop, fail, patience = import("desktop"), import("fail"), import("patience")
 
 local windows = {}
 
--- Every window, or those of one app.
+-- Every window and the apps that did not tell theirs, or the windows of one app.
 function windows.list(data, request)
   desktop.needAccessibility()
   desktop.needUnlocked()
   request:blocks()
-  local found = {}
-  for _, window in ipairs(data.pid and desktop.app(data.pid):allWindows() or hs.window.allWindows()) do
-    -- Tooltips and the like have no id to name them by.
-    if (window:id() or 0) > 0 then found[#found + 1] = desktop.describe(window) end
-  end
-  return found
+  local found, silent
+  if data.pid then found = desktop.windowsOf(desktop.answeringApp(data.pid)) else found, silent = desktop.windows() end
+  for index, window in ipairs(found) do found[index] = desktop.describe(window) end
+  return { windows = found, silent = silent }
 end
 
 function windows.get(data)
@@ -62,9 +60,9 @@ function windows.minimizeAll(_, request)
   desktop.needAccessibility()
   desktop.needUnlocked()
   request:blocks()
-  local asked, skipped = {}, {}
-  for _, window in ipairs(hs.window.allWindows()) do
-    if window:isVisible() and (window:id() or 0) > 0 then
+  local asked, skipped, all, silent = {}, {}, desktop.windows()
+  for _, window in ipairs(all) do
+    if window:isVisible() then
       if window:isStandard() and not window:isFullScreen() then
         asked[#asked + 1] = window:minimize()
       else
@@ -83,6 +81,9 @@ function windows.minimizeAll(_, request)
     if not settled then
       fail("failed", "These windows did not go to the Dock: " .. table.concat(ids(false), ", ") .. ".", "The rest did.")
     end
+    if silent[1] then
+      fail("failed", silent[1].app .. " is not responding, so its windows stay.", "The rest went to the Dock.")
+    end
     return { minimized = ids(true), skipped = skipped }
   end)
 end
@@ -99,11 +100,14 @@ function windows.close(data, request)
   local app = window:application()
   window:close()
   local function gone()
-    for _, each in ipairs(app and app:allWindows() or {}) do
+    if not (app and app:isRunning()) then return true end
+    if not patience.answers(app) then return false end
+    for _, each in ipairs(app:allWindows()) do
       if each:id() == data.id then return false end
     end
-    local focused = app and app:focusedWindow()
-    return not focused or focused:id() ~= data.id
+    local focused = app:focusedWindow()
+    -- An app that has hung meanwhile seems to have no windows.
+    return (not focused or focused:id() ~= data.id) and patience.answers(app)
   end
   return desktop.confirm(request, 2, gone, function() return { closed = data.id } end,
     "The window is still open.", "Its app may be asking whether to save.")
