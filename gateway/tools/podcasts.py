@@ -21,9 +21,11 @@ _SHOWS = """
 """
 _EPISODES = """
     SELECT episode.Z_PK AS id, episode.ZTITLE AS title, show.ZTITLE AS show, ZPUBDATE AS published,
-        ZDURATION AS seconds, ZPLAYHEAD AS position
+        {duration} AS seconds, ZPLAYHEAD AS position
     FROM ZMTEPISODE AS episode JOIN ZMTPODCAST AS show ON show.Z_PK = ZPODCAST
 """
+# macOS 27 keeps the duration with an episode's media files, of which there can be several.
+_MEDIA_DURATION = "(SELECT max(media.ZDURATION) FROM ZMTMEDIAENCLOSURE AS media WHERE media.ZEPISODE = episode.Z_PK)"
 
 tool = Tool("apple_podcasts", app="Podcasts")
 
@@ -35,8 +37,8 @@ async def now_playing(call: Call) -> object:
     Asking never launches the app. The episode is the last that its library records as played, which can lag.
     """
     status = await call.hs("podcasts.status")
-    latest = f"{_EPISODES} WHERE episode.ZLASTDATEPLAYED NOT NULL ORDER BY episode.ZLASTDATEPLAYED DESC LIMIT 1"
-    rows = [] if status["state"] == "not running" else await _rows(call, latest)
+    latest = "WHERE episode.ZLASTDATEPLAYED NOT NULL ORDER BY episode.ZLASTDATEPLAYED DESC LIMIT 1"
+    rows = [] if status["state"] == "not running" else await _episodes(call, latest)
     return status | {"last_played": _episode(rows[0]) if rows else None}
 
 
@@ -45,7 +47,8 @@ async def play(call: Call) -> object:
     """Resume.
 
     Like `pause` and `next`, it chooses an item in the running app's Controls menu, which must be in English. The
-    items' names are unconfirmed. A playback key would reach whichever app played last.
+    items' names, and that they are up to date while the menu is closed, are unconfirmed. A playback key would reach
+    whichever app played last.
     """
     return await call.hs("podcasts.choose", item="Play", state="playing")
 
@@ -60,7 +63,7 @@ async def pause(call: Call) -> object:
 async def next_(call: Call) -> object:
     """Next episode.
 
-    Podcasts does not say which episode that is.
+    Podcasts does not say which episode that is. That its menu calls the item Next is unconfirmed.
     """
     return await call.hs("podcasts.choose", item="Next")
 
@@ -75,7 +78,7 @@ async def shows(call: Call, limit: Limit = 50, cursor: Cursor | None = None) -> 
 async def episodes(call: Call, name: Name, limit: Limit = 15, cursor: Cursor | None = None) -> object:
     """A show's episodes, latest first."""
     show = pick(call, "show", name, await _rows(call, _SHOWS), lambda row: row["title"] or "", lambda row: row["id"])
-    rows = await _rows(call, f"{_EPISODES} WHERE show.Z_PK = ? ORDER BY ZPUBDATE DESC, episode.Z_PK", show["id"])
+    rows = await _episodes(call, "WHERE show.Z_PK = ? ORDER BY ZPUBDATE DESC, episode.Z_PK", show["id"])
     return page(rows, limit, cursor, _episode)
 
 
@@ -92,6 +95,15 @@ async def search(call: Call, query: Name) -> object:
 
 async def _rows(call: Call, query: str, *values: object) -> list[sqlite3.Row]:
     return await call.query(call.mac.home / STORE, lambda store: store.execute(query, values).fetchall())
+
+
+async def _episodes(call: Call, clauses: str, *values: object) -> list[sqlite3.Row]:
+    def read(store: sqlite3.Connection) -> list[sqlite3.Row]:
+        columns = {column[0] for column in store.execute("SELECT * FROM ZMTEPISODE LIMIT 0").description}
+        duration = "episode.ZDURATION" if "ZDURATION" in columns else _MEDIA_DURATION
+        return store.execute(_EPISODES.format(duration=duration) + clauses, values).fetchall()
+
+    return await call.query(call.mac.home / STORE, read)
 
 
 def _episode(row: sqlite3.Row) -> dict[str, Any]:

@@ -1,6 +1,9 @@
+import sqlite3
+from contextlib import closing
+
 import pytest
 
-from gateway.tools import books
+from gateway.tools import books, podcasts
 from tests.support.privacy import access_denied
 
 
@@ -85,3 +88,13 @@ def test_a_search_is_shown_in_its_app_and_stays_one_value(agent, world, tool, st
 def test_books_is_opened(agent, world):
     agent("control").ok("apple_books.open")
     assert world.read("opened")[-1]["app"] == "com.apple.iBooksX"
+
+
+def test_episodes_are_read_from_the_library_of_macos_27(agent, world):
+    with closing(sqlite3.connect(world.home / podcasts.STORE)) as store:
+        store.executescript("""
+            ALTER TABLE ZMTEPISODE DROP COLUMN ZDURATION;
+            CREATE TABLE ZMTMEDIAENCLOSURE (Z_PK INTEGER PRIMARY KEY, ZEPISODE, ZDURATION);
+            INSERT INTO ZMTMEDIAENCLOSURE VALUES (1, 1, 600), (2, 1, 610);
+        """)
+    assert [each["seconds"] for each in agent().ok("apple_podcasts.episodes", name="science")["items"]] == [None, 610]

@@ -1,4 +1,8 @@
-"""Music. The library's tracks belong to the application, and a playlist holds copies with ids of their own."""
+"""Music. The library's tracks belong to the application, and a playlist holds copies with ids of their own.
+
+`streamed` is the persistent ID of a song that counts as outside the library. `withholds` is the error number with
+which macOS 26 answers for the current track while such a song plays.
+"""
 
 import copy
 from collections.abc import Mapping
@@ -24,15 +28,16 @@ class Simulated(Player):
         return (self._playing() or self.root).children("track")
 
     def get(self, node: Node, name: str) -> Any:
+        if name == "current track" and self.root["withholds"]:
+            raise Refusal(self.root["withholds"], "Can’t get current track.")
         return self._playing() if name == "current playlist" else super().get(node, name)
 
     def new(self, kind: str, container: Node) -> Node:
         if kind != "user playlist":
             return super().new(kind, container)
         id = self.serial()
-        return node(
-            kind, {"id": id, "persistent ID": f"{id:016X}", "name": "", "special kind": Term("none"), "shared": False}
-        )
+        plain = {"name": "", "special kind": Term("none"), "shared": False, "smart": False}
+        return node(kind, {"id": id, "persistent ID": f"{id:016X}"} | plain)
 
     def do_get(self, event: Event) -> Any:
         found = super().do_get(event)
@@ -53,6 +58,8 @@ class Simulated(Player):
 
     def do_duplicate(self, event: Event) -> Node:
         (track,) = self.targets(event.direct)
+        if track["persistent ID"] == self.root["streamed"]:
+            raise Refusal(-10006, "Can only duplicate subscription tracks to library source.")
         entry = Node(copy.deepcopy(track.data))
         entry["id"] = self.serial()
         return locate(self, event.parameters["to"]).container.add(entry)

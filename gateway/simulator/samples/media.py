@@ -41,6 +41,7 @@ def _playlist(
         "name": name,
         "special kind": Term(special),
         "shared": shared,
+        "smart": False,
     }
     return node(kind, properties, *(_song(number, id * 10 + place) for place, number in enumerate(songs)))
 
@@ -104,7 +105,8 @@ def fill(world: World) -> None:
     install(
         world,
         "Music",
-        paused | {"playlist": None, "shuffle enabled": False, "song repeat": Term("off")},
+        paused
+        | {"playlist": None, "shuffle enabled": False, "song repeat": Term("off"), "streamed": None, "withholds": None},
         *(_song(number, number + 1) for number in range(len(_SONGS))),
         _playlist(10, "Library", kind="library playlist", special="Library"),
         _playlist(11, "Music", 0, 1, 2, 3, special="Music"),

@@ -82,7 +82,8 @@ def _declare(tool: Tool, player: Player) -> None:
     async def now_playing(call: Call) -> object:
         """Track and state.
 
-        Asking never launches the player. On a station, Music gives no track.
+        Asking never launches the player. Music gives no track on a station, nor from macOS 26 for a song outside
+        its library.
         """
         return await player.status(call)
 

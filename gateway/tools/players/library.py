@@ -17,6 +17,7 @@ from gateway.workers.applescript.failures import NO_SUCH_OBJECT
 Row = dict[str, Any]
 
 _ID = "persistent ID"
+_WRITE_DENIED = -10006
 _PLAYLISTS = MUSIC.app.every("playlist")
 _TRACKS = MUSIC.app.every("track")
 
@@ -78,14 +79,23 @@ async def create_playlist(call: Call, name: Name) -> Plan:
 
 @tool.action(Tier.WRITE, protected_if="Music reports the playlist as shared")
 async def add_to_playlist(call: Call, playlist_name: Name) -> Plan:
-    """Add the current track."""
-    playlist, ref = await _editable(call, playlist_name)
+    """Add the current track.
+
+    It must be in the library. Whether Music's `shared` flag covers collaborative playlists is unconfirmed.
+    """
+    playlist, ref = await _filled_by_hand(call, playlist_name)
     track, facts = await current(call)
     shared = await call.send(ref.get("shared")) is not False
 
     async def run() -> object:
         before = await call.send(ref.count("track"))
-        await call.send(track.do("duplicate", to=ref))
+        try:
+            await call.send(track.do("duplicate", to=ref))
+        except AppError as error:
+            if error.number != _WRITE_DENIED:
+                raise
+            hint = "It takes only songs that are in the library. Ask the owner to add the song there first."
+            raise CallError("conflict", "Music refused to add the song to that playlist.", hint) from None
         await MUSIC.until(lambda: call.send(ref.count("track")), lambda count: count > before, "add the song")
         return {"added": facts["Song"], "playlist": playlist[_ID]}
 
@@ -100,7 +110,7 @@ async def remove_from_playlist(call: Call, track_name: Name, playlist_name: Name
 
     The song stays in the library. If it is in the playlist twice, the later one goes.
     """
-    playlist, ref = await _editable(call, playlist_name)
+    playlist, ref = await _filled_by_hand(call, playlist_name)
     entries = await _tracks(call, ref.every("track"))
     song = _pick(call, "song", track_name, list({row[_ID]: row for row in entries}.values()))
 
@@ -144,6 +154,14 @@ async def _editable(call: Call, wanted: str) -> tuple[Row, Ref]:
             "conflict", "That is a folder, or a playlist that Music manages.", "Name one that the owner made."
         )
     return playlist, MUSIC.app.every("user playlist").by_id(playlist["id"])
+
+
+async def _filled_by_hand(call: Call, wanted: str) -> tuple[Row, Ref]:
+    """A smart playlist passes for an ordinary one, but is a view of the library as the built-in ones are."""
+    playlist, ref = await _editable(call, wanted)
+    if await call.send(ref.get("smart")) is not False:
+        raise CallError("conflict", "That is a smart playlist, whose rules choose its songs.", "Name an ordinary one.")
+    return playlist, ref
 
 
 async def _tracks(call: Call, tracks: Ref) -> list[Row]:

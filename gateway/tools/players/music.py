@@ -25,7 +25,8 @@ async def stop(call: Call) -> object:
 @tool.action(Tier.CONTROL)
 async def restart(call: Call) -> object:
     """Back to the track's start."""
-    await MUSIC.track(call)
+    if (await MUSIC.status(call))["position"] is None:
+        raise CallError("not_found", "Music has no current track.", "Play one first.")
     return {"position": await MUSIC.set(call, "player position", 0, margin=3)}
 
 

@@ -14,6 +14,8 @@ T = TypeVar("T")
 Status = dict[str, Any]
 Transport = Literal["play", "pause", "playpause", "stop", "next track", "previous track"]
 
+_UNKNOWN_TYPE = -1731
+
 SETTLE_SECONDS = 3.0
 """A player's state follows a command after about a quarter of a second, and a stream takes longer."""
 
@@ -36,7 +38,11 @@ class Player:
             return {"player": self.name, "state": "not running", "position": None, "track": None}
 
     async def track(self, call: Call) -> dict[str, Any]:
-        track: dict[str, Any] | None = (await self.status(call))["track"]
+        status = await self.status(call)
+        track: dict[str, Any] | None = status["track"]
+        if track is None and status["position"] is not None:
+            message = f"{self.name.title()} does not tell which track this is."
+            raise CallError("not_found", message, "Music tells neither of a station nor of a song outside its library.")
         if track is None:
             raise CallError("not_found", f"{self.name.title()} has no current track.", "Play one first.")
         return track
@@ -71,7 +77,7 @@ class Player:
         player = await call.send(asked if launch else asked.without_launching())
         state = player["player state"].name if isinstance(player["player state"], Term) else "unknown"
         track = None if state == "stopped" else await self._track(call)
-        position = player["player position"] if track else None
+        position = None if state == "stopped" else player["player position"]
         return {"player": self.name, "state": state, "position": position and round(position, 1), "track": track}
 
     async def _track(self, call: Call) -> dict[str, Any] | None:
@@ -79,8 +85,8 @@ class Player:
         try:
             row = await call.send(asked.without_launching())
         except AppError as error:
-            # Music has no current track while it plays a station.
-            if error.number == NO_SUCH_OBJECT:
+            # Music has no current track on a station, nor from macOS 26 for a song outside its library.
+            if error.number in (NO_SUCH_OBJECT, _UNKNOWN_TYPE):
                 return None
             raise
         seconds = row["duration"] and round(row["duration"] / self.ticks_per_second)
@@ -97,7 +103,7 @@ def _took(command: Transport, before: Status, now: Status) -> bool:
     playing: bool = now["state"] == "playing"
     if command in ("next track", "previous track"):
         # With one song repeating, or at the start of a list, the same track begins again.
-        began_again = now["track"] is not None and (now["position"] or 0) < max(before["position"] or 0, 1)
+        began_again = now["position"] is not None and now["position"] < max(before["position"] or 0, 1)
         return bool(now["track"] != before["track"] or began_again)
     if command == "playpause":
         return playing != bool(before["state"] == "playing")

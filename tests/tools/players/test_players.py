@@ -213,3 +213,29 @@ def test_a_deletion_that_did_not_take_is_an_error(agent, world, impatient):
     request = agent().ask("apple_music.delete_playlist", name="Sample Mix")
     arrange(world, "Music", ignores_writes=True)
     assert request.approve()["error"]["code"] == "failed"
+
+
+@pytest.mark.parametrize("number", [-1728, -1731])
+def test_a_song_that_music_does_not_name_can_still_be_skipped_and_restarted(agent, world, impatient, number):
+    with editing(world, "Music") as music:
+        music["withholds"] = number
+    me = agent()
+    assert me.ok("apple_music.now_playing") == {"player": "music", "state": "paused", "position": 42, "track": None}
+    assert "outside its library" in me.error("apple_music.love")["hint"]
+    assert (me.ok("apple_music.next")["position"], objects(world, "Music")["place"]) == (0, 1)
+    assert me.ok("apple_music.restart") == {"position": 0}
+
+
+def test_a_song_outside_the_library_cannot_join_a_playlist(agent, world):
+    with editing(world, "Music") as music:
+        music["streamed"] = music.children("track")[0]["persistent ID"]
+    error = agent().error("apple_music.add_to_playlist", playlist_name="Sample Mix")
+    assert (error["code"], "in the library" in error["hint"]) == ("conflict", True)
+
+
+def test_a_smart_playlists_songs_are_left_alone(agent, world):
+    with editing(world, "Music") as music:
+        next(each for each in music.children("user playlist") if each["name"] == "Sample Mix")["smart"] = True
+    me, mix = agent(), {"playlist_name": "Sample Mix"}
+    assert "smart" in me.error("apple_music.add_to_playlist", **mix)["message"]
+    assert "smart" in me.error("apple_music.remove_from_playlist", track_name="Sample Finale", **mix)["message"]
