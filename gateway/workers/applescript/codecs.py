@@ -90,6 +90,13 @@ class Codecs(aem.Codecs):  # type: ignore[misc]
         """Apps cut titles in the middle of an emoji, and one such title must not fail a whole list."""
         return str(descriptor.data, "utf-16", "replace")
 
+    def unpacklongdatetime(self, descriptor: Any) -> Any:
+        """Cocoa's "distant past" lies before Python's first day, and stands for no date."""
+        try:
+            return super().unpacklongdatetime(descriptor)
+        except OverflowError:
+            return None
+
     def _field(self, key: Any) -> str:
         return self.terms.name(key.code, "property") if isinstance(key, aem.AETypeBase) else str(key)
 

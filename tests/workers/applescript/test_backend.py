@@ -150,3 +150,9 @@ runpy.run_module("gateway.workers.applescript", run_name="__main__")
             return [await worker.send(1, event, 30) for event in (NOTES.is_running(), NOTE.get(), NOTES.is_running())]
 
     assert asyncio.run(ask()) == [False, NOTE, True]
+
+
+def test_a_date_before_the_year_one_is_no_date(backend):
+    distant_past = -63_114_076_800 + 3_061_152_000
+    answer(result=ae.newdesc(b"ldt ", struct.pack("q", distant_past)))
+    assert send(backend, NOTE.get("creation date")) is None
