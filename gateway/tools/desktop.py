@@ -12,7 +12,7 @@ from gateway.errors import CallError
 from gateway.rules import Subject
 from gateway.text import app_key
 from gateway.tools.call import Call
-from gateway.tools.urls import is_gateway_page
+from gateway.tools.hiding import is_hidden, names_hidden
 from gateway.workers.commands import Flag
 
 App = dict[str, Any]
@@ -105,14 +105,17 @@ def sees_titles(call: Call) -> bool:
 
 
 def shown(call: Call, window: dict[str, Any]) -> dict[str, Any]:
-    return window if sees_titles(call) else {key: value for key, value in window.items() if key != "title"}
+    if sees_titles(call) and not names_hidden(window.get("title", ""), call.settings):
+        return window
+    return {key: value for key, value in window.items() if key != "title"}
 
 
-def shows_gateway(call: Call, addresses: list[str]) -> bool:
-    """The Spoon knows the gateway's pages by their titles. This catches those that have none."""
-    return any(is_gateway_page(address, call.settings) for address in addresses)
+def shows_hidden(call: Call, addresses: list[str], title: str) -> bool:
+    """The Spoon knows the gateway's pages by their titles. This catches those that have none, and sign-in pages."""
+    return names_hidden(title, call.settings) or any(is_hidden(address, call.settings) for address in addresses)
 
 
-def refuse_gateway(call: Call, addresses: list[str]) -> None:
-    if shows_gateway(call, addresses):
-        raise CallError("not_allowed", "That is one of the gateway's own pages.", "Only the owner uses those.")
+def refuse_hidden(call: Call, addresses: list[str], title: str) -> None:
+    if shows_hidden(call, addresses, title):
+        message = "That is one of the gateway's own pages, or one that signs someone in."
+        raise CallError("not_allowed", message, "Only the owner uses those.")

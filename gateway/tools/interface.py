@@ -9,7 +9,8 @@ from gateway.agents import CONTENT, Tier
 from gateway.errors import CallError
 from gateway.tools.action import single
 from gateway.tools.call import Call
-from gateway.tools.desktop import AppName, app_subject, find_app, identity, refuse_gateway, shows_gateway
+from gateway.tools.desktop import AppName, app_subject, find_app, identity, refuse_hidden, shows_hidden
+from gateway.tools.hiding import names_hidden
 from gateway.tools.lists import fold
 from gateway.tools.plan import Plan
 
@@ -38,9 +39,13 @@ async def hs_ui_inspect(
     tree = await call.hs("interface.inspect", pid=found["pid"], depth=depth, most=most, deadline=20)
     items, hidden = [], False
     for item in tree["elements"]:
+        label = item.get("label", "")
         if item["path"].count("/") == 1:
-            hidden = shows_gateway(call, item.pop("addresses", []))
-        if not hidden and _same_term(role, item["role"]) and fold(contains or "") in fold(item.get("label", "")):
+            hidden = shows_hidden(call, item.pop("addresses", []), label)
+        # Tabs and the Window and History menus repeat the titles of other pages.
+        if hidden or names_hidden(label, call.settings):
+            continue
+        if _same_term(role, item["role"]) and fold(contains or "") in fold(label):
             items.append(item)
     cut = tree["partial"] or len(items) > limit
     return {"app": found["name"], "items": items[:limit], "partial": cut, "deeper": tree["deeper"]}
@@ -68,7 +73,7 @@ async def hs_ui_press(
     found = await find_app(call, app, partly=True)
     where: dict[str, Any] = {"pid": found["pid"], "path": [int(step) for step in steps]}
     seen = await call.hs("interface.find", **where)
-    refuse_gateway(call, seen["addresses"])
+    refuse_hidden(call, seen["addresses"], f"{seen.get('window', '')} {seen.get('label', '')}")
     if not _same_term(role, seen["role"]) or (label is not None and fold(label) != fold(seen.get("label", ""))):
         raise CallError("conflict", "The element at that path is not the expected one.", "Inspect the app again.")
     if not seen["enabled"]:

@@ -12,7 +12,7 @@ from gateway.errors import CallError
 from gateway.tools import clipboard
 from gateway.tools.action import Lower, Tool, single
 from gateway.tools.call import Call
-from gateway.tools.desktop import AppName, Window, app_subject, find_app, identity, refuse_gateway
+from gateway.tools.desktop import AppName, Window, app_subject, find_app, identity, refuse_hidden
 from gateway.tools.plan import Plan
 
 _SPELLINGS = {"cmd": "command ⌘ meta", "ctrl": "control ⌃", "alt": "option opt ⌥", "shift": "⇧", "fn": "function"}
@@ -140,7 +140,7 @@ async def _plan(
     window = await call.hs("keyboard.target", pid=app["pid"], id=id, key=steps[0].get("key"))
     if window.get("pid", app["pid"]) != app["pid"]:
         raise CallError("invalid_arguments", "That window belongs to another app.", "Leave out app or windowId.")
-    refuse_gateway(call, window["addresses"])
+    refuse_hidden(call, window["addresses"], window.get("title", ""))
     return Plan(
         summary,
         {"App": identity(app), "Window": window.get("title", "None"), **facts},

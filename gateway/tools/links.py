@@ -10,8 +10,9 @@ from gateway.rules import Subject
 from gateway.tools.action import Lower, single
 from gateway.tools.arguments import Text
 from gateway.tools.call import Call
+from gateway.tools.hiding import openable
 from gateway.tools.plan import Plan
-from gateway.tools.urls import checked_url, host_subject
+from gateway.tools.urls import host_subject
 
 CONFIRM_SECONDS: float = 15
 
@@ -22,10 +23,10 @@ Bundle = Annotated[str | None, Field(alias="bundleId", min_length=1, max_length=
 async def hs_open_url(call: Call, url: Text, bundle: Bundle = None) -> Plan:
     """Open a web page.
 
-    Only http and https, and neither the gateway nor this Mac's own addresses. `bundleId` must be one of the `browsers`
-    that `hs_default_browser` lists.
+    Only http and https, and neither the gateway nor this Mac's own addresses, nor one that holds a sign-in code.
+    `bundleId` must be one of the `browsers` that `hs_default_browser` lists.
     """
-    address = checked_url(url, call.settings)
+    address = openable(url, call.settings)
     browser = await _browser(call, bundle)
 
     async def run() -> object:

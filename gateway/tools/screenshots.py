@@ -15,7 +15,7 @@ from gateway.tools.action import Tool
 from gateway.tools.arguments import Name
 from gateway.tools.call import Call
 from gateway.tools.clipboard import WRITES
-from gateway.tools.desktop import Extent, Position, ScreenIndex, Window, app_subject, find_window, refuse_gateway
+from gateway.tools.desktop import Extent, Position, ScreenIndex, Window, app_subject, find_window, refuse_hidden
 from gateway.tools.files import guarded
 from gateway.tools.finder.trash import CREATED, remember_created
 from gateway.tools.paths import Destination
@@ -93,7 +93,7 @@ async def window(call: Call, window: Window = None, path: Name | None = None, si
     Without `windowId` it is the focused one. It may be covered by others. The gateway's own pages are refused.
     """
     found = await call.hs("windows.page", id=(await find_window(call, window))["id"] if call.limited("app") else window)
-    refuse_gateway(call, found["addresses"])
+    refuse_hidden(call, found["addresses"], found.get("title", ""))
     plan = await _plan(call, f"window {found['id']}", {"window": found["id"]}, path, side)
     plan.facts, plan.pin = {"App": found.get("app", ""), **plan.facts}, {"windowId": found["id"]}
     plan.subjects = [app_subject(found), *plan.subjects]

@@ -66,8 +66,8 @@ async def hs_list_windows(
     """List windows with id, app and bounds.
 
     `app` is part of an app's name. Titles are given only to an agent that holds `read`, and never those of the
-    gateway's own pages. macOS lists the windows of the current spaces, and those that are minimized or hidden.
-    `not_responding` names any app that is hung, and whose windows are therefore missing.
+    gateway's own pages or one that holds a sign-in code. macOS lists the windows of the current spaces, and those
+    that are minimized or hidden. `not_responding` names any app that is hung, and whose windows are therefore missing.
     """
     found = await call.hs("windows.list")
     windows, silent = [
@@ -101,7 +101,7 @@ async def hs_focus_window(
         if not sees_titles(call):
             message = "Finding a window by title needs the read tier, and no limit other than to apps."
             raise CallError("not_allowed", message, "Give its id.")
-        titled = [each for each in await _all(call) if each.get("title")]
+        titled = [each for each in await _all(call) if shown(call, each).get("title")]
         id = pick(call, "window", title, titled, lambda each: each["title"], lambda each: each["id"])["id"]
     plan = _change(call, await find_window(call, id), "Bring a window to the front.", "focus")
     plan.pin = {"id": id, "title": None}

@@ -6,7 +6,7 @@ import pytest
 
 from gateway.settings import Settings
 from gateway.simulator.apps.safari import BOOKMARKS, HISTORY, bookmark
-from gateway.tools.browsers.hiding import is_hidden
+from gateway.tools.hiding import is_hidden
 from tests.support.events import arrange
 from tests.support.privacy import access_denied
 from tests.support.tabs import impatient

@@ -36,6 +36,12 @@ def is_hidden_from(call: Call, url: str) -> bool:
     return is_hidden(url, call.settings) or (call.limited("folder") and url.lower().startswith("file:"))
 
 
+def names_hidden(text: str, settings: Settings) -> bool:
+    """For titles and labels. A browser calls a page that has no title by its address, often without the scheme."""
+    addresses = (word for word in text.split() if "/" in word or "=" in word)
+    return PREFIX in text or any(is_hidden(url, settings) for word in addresses for url in (word, f"http://{word}"))
+
+
 def openable(typed: str, settings: Settings) -> str:
     url = checked_url(typed, settings)
     if is_hidden(url, settings):
