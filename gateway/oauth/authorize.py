@@ -22,8 +22,9 @@ async def authorize(request: Request) -> Response:
         if len(request.scope["query_string"]) > MAX_QUERY:
             raise Refused("invalid_request", f"The request is longer than {MAX_QUERY} bytes.")
         parameters = Parameters(request, server.settings.url, request.query_params.multi_items())
-        await server.documents.load(parameters.payload.client_id or "")
-        return _serve(server, request, parameters)
+        signed_in = Site.of(request).session(request) is not None
+        await server.documents.load(parameters.payload.client_id or "", for_owner=signed_in)
+        return _serve(server, request, parameters, signed_in)
     except OAuth2Error as error:
         # Anyone can register any address, so sending a browser there unasked would make this an open redirector.
         client = server.store.clients.get(request.query_params.get("client_id", ""))
@@ -44,7 +45,7 @@ async def status(request: Request) -> Response:
     return JSONResponse({"state": state}, headers=HEADERS)
 
 
-def _serve(server: Server, request: Request, parameters: Parameters) -> Response:
+def _serve(server: Server, request: Request, parameters: Parameters, signed_in: bool) -> Response:
     grant = server.get_consent_grant(parameters)
     assert grant.redirect_uri is not None
     payload, client = parameters.payload, grant.client.stored
@@ -53,7 +54,7 @@ def _serve(server: Server, request: Request, parameters: Parameters) -> Response
     holder = browser.holder(secret, client.id, parameters.tiers, callback)
     pairing = server.store.pairings.held_by(holder)
     if pairing is None or pairing.expired:
-        if Site.of(request).session(request) is None:
+        if not signed_in:
             server.allowances.charge("requests to connect")
         pairing = server.store.pairings.begin(client, holder, parameters.tiers, callback)
     if pairing.status != "waiting":

@@ -15,6 +15,9 @@ from gateway.oauth.discovery import ALGORITHMS
 from gateway.store.clients import Client, Clients
 
 MAX_ASSERTION_SECONDS = 3600
+MAX_KEYS = 20
+_RSA_LENGTHS = {"n": 1368, "e": 8}
+"""In base64."""
 
 
 @dataclass
@@ -69,7 +72,15 @@ class PrivateKeyJWT(JWTBearerClientAssertion[OAuthClient]):
             raise InvalidClientError("The client's assertion or its keys are malformed.") from None
 
     def resolve_client_jwks(self, client: OAuthClient) -> KeySet | None:
-        return KeySet.import_key_set(self._keys) if self._keys else None
+        """A stranger chooses these. Importing one large private key would keep the event loop busy for hours."""
+        if not self._keys:
+            return None
+        keys = self._keys["keys"]
+        if len(keys) > MAX_KEYS or any("d" in key for key in keys):
+            raise InvalidClientError(f"The client must publish at most {MAX_KEYS} keys, and no private one.")
+        if any(len(key.get(part, "")) > most for key in keys for part, most in _RSA_LENGTHS.items()):
+            raise InvalidClientError("An RSA key can have at most 8192 bits, and its exponent 48.")
+        return KeySet.import_key_set({"keys": keys})
 
     def get_audiences(self) -> list[str]:
         return [self._url + path for path in ("", "/", "/oauth/token", "/oauth/revoke", "/oauth/device_authorization")]

@@ -21,12 +21,17 @@ class Documents:
         self._allowances = allowances
         self._cache: dict[str, tuple[float, asyncio.Task[dict[str, Any] | FetchError]]] = {}
 
-    async def load(self, client_id: str) -> None:
+    async def load(self, client_id: str, *, for_owner: bool = False) -> None:
         """Stores the client that a URL describes. Any other kind of id is left alone."""
         if not client_id.lower().startswith(("https://", "http://")):
             return
         known = self._clients.get(client_id)
-        document = await self._get(client_id, FRESH_SECONDS, known)
+        try:
+            document = await self._get(client_id, FRESH_SECONDS, for_owner or bool(known and known.allowed))
+        except Refused:
+            if known is None:
+                raise
+            return  # The strangers' allowance is used up, and a flow under way goes on with the stored copy.
         if isinstance(document, FetchError):
             raise Refused("invalid_client", f"The client's metadata document could not be fetched: {document}.")
         described = metadata.of_document(client_id, document)
@@ -37,22 +42,22 @@ class Documents:
         url = client.metadata.jwks_uri
         if client.metadata.jwks or not url:
             return client.metadata.jwks
-        keys = await self._get(url, FRESH_SECONDS, client)
+        keys = await self._get(url, FRESH_SECONDS, client.allowed)
         if isinstance(keys, dict) and key_id is not None and not _has_key(keys, key_id):
-            keys = await self._get(url, RETRY_SECONDS, client)
+            keys = await self._get(url, RETRY_SECONDS, client.allowed)
         if isinstance(keys, FetchError):
             # Not invalid_client, on which a client throws its tokens away.
             message = f"The client's keys could not be fetched: {keys}."
             raise Refused("temporarily_unavailable", message, 503, RETRY_SECONDS)
         return keys
 
-    async def _get(self, url: str, seconds: float, client: Client | None) -> dict[str, Any] | FetchError:
+    async def _get(self, url: str, seconds: float, free: bool) -> dict[str, Any] | FetchError:
         """Requests share a fetch that is under way, and a failure is remembered for a minute."""
         fetched_at, task = self._cache.get(url, (0, None))
         if task and task.done() and isinstance(task.result(), FetchError):
             seconds = RETRY_SECONDS
         if task is None or not 0 <= clock.now() - fetched_at < seconds:
-            if client is None or not client.allowed:
+            if not free:
                 self._allowances.charge("document fetches")
             task = asyncio.create_task(self._fetch(url))
             self._cache.pop(url, None)

@@ -4,13 +4,18 @@ import asyncio
 import ipaddress
 import re
 import socket
+import ssl
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
+import anyio
+import certifi
 import httpx2
 import orjson
 
+PORT = 443
 MAX_BYTES = 64 * 1024
 _URL = re.compile(r"https://(?P<host>[A-Za-z0-9.-]{1,253})(:443)?(?P<path>/[!$-\[\]-~]{0,500})")
 _GLOBAL_UNICAST = ipaddress.ip_network("2000::/3")
@@ -21,14 +26,21 @@ class FetchError(Exception):
 
 
 async def _resolve(host: str) -> list[str]:
-    found = await asyncio.get_running_loop().getaddrinfo(host, 443, type=socket.SOCK_STREAM)
+    """In a thread of its own: a lookup cannot be cancelled, and a stranger's slow names would fill a shared pool."""
+    look_up = partial(socket.getaddrinfo, host, PORT, type=socket.SOCK_STREAM)
+    found = await anyio.to_thread.run_sync(look_up, abandon_on_cancel=True, limiter=anyio.CapacityLimiter(1))
     return [str(each[4][0]) for each in found]
+
+
+def _transport() -> httpx2.AsyncBaseTransport:
+    """Not macOS's own verifier, which runs on the event loop and can fetch the addresses that a certificate names."""
+    return httpx2.AsyncHTTPTransport(verify=ssl.create_default_context(cafile=certifi.where()))
 
 
 @dataclass
 class Fetcher:
     resolve: Callable[[str], Awaitable[list[str]]] = _resolve
-    transport: Callable[[], httpx2.AsyncBaseTransport] = httpx2.AsyncHTTPTransport
+    transport: Callable[[], httpx2.AsyncBaseTransport] = _transport
     seconds: float = 5
 
     async def get(self, url: str) -> dict[str, Any]:
@@ -71,7 +83,7 @@ async def _read_from(transport: httpx2.AsyncBaseTransport, address: str, host: s
     """Connects to the very address that was checked. The certificate is still checked against the host's name."""
     request = httpx2.Request(
         "GET",
-        httpx2.URL(scheme="https", host=address, raw_path=path.encode()),
+        httpx2.URL(scheme="https", host=address, port=PORT, raw_path=path.encode()),
         headers={
             "Host": host,
             "Accept": "application/json",

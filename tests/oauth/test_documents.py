@@ -5,8 +5,9 @@ from joserfc import jwt
 from joserfc.jwk import ECKey, OctKey, RSAKey
 
 from gateway import clock
-from gateway.oauth import refusals
-from tests.support.oauth import CALLBACK, OAuthClient, issued, refusal
+from gateway.oauth import documents, refusals
+from tests.support.oauth import CALLBACK, OAuthClient, allow, issued, pairing_code, refusal, sent_back
+from tests.support.owner import signed_in
 
 KEYS = "https://client.example.com/keys.json"
 KEY, OTHER_KEY = (ECKey.generate_key("P-256", {"kid": kid}) for kid in ("one", "two"))
@@ -135,3 +136,32 @@ def test_keys_that_are_out_of_reach_do_not_cost_the_client_its_tokens(gateway, w
     web.pages[KEYS] = keys
     skip_ahead(61)
     assert issued(client.refresh(tokens, **signed(client)))
+
+
+@pytest.mark.parametrize(
+    ("keys", "cause"),
+    [
+        ([{"kty": "RSA", "n": "_" * 800, "e": "AQAB", "d": "_" * 800}], "private"),
+        ([{"kty": "RSA", "n": "_" * 2000, "e": "AQAB"}], "8192 bits"),
+        ([{"kty": "RSA", "n": "_" * 512, "e": "_" * 500}], "8192 bits"),
+        ([OTHER_KEY.as_dict(private=False)] * 20, "at most 20"),
+    ],
+)
+@pytest.mark.parametrize("inline", [False, True])
+def test_keys_that_would_keep_the_gateway_calculating_are_refused_unread(gateway, web, keys, cause, inline):
+    web.pages[KEYS] = {"keys": [*keys, KEY.as_dict(private=False)]}
+    where = {"jwks": web.pages[KEYS]} if inline else {"jwks_uri": KEYS}
+    client = OAuthClient(gateway, token_endpoint_auth_method="private_key_jwt", **where)
+    assert cause in client.post("revoke", token="any", **signed(client)).json()["error_description"]
+
+
+def test_strangers_fetches_hold_up_neither_the_owner_nor_a_flow_under_way(gateway, web, monkeypatch):
+    monkeypatch.setitem(refusals.PER_MINUTE, "document fetches", 2)
+    monkeypatch.setattr(documents, "MAX_CACHED", 1)
+    client = published(gateway, web)
+    code = pairing_code(client.authorize())
+    assert [published(gateway, web).authorize().status_code for _ in range(2)] == [200, 429]
+    assert pairing_code(client.authorize()) == code
+    allow(gateway, code)
+    assert issued(client.redeem(sent_back(client.authorize())["code"]))
+    assert "Allow" in signed_in(gateway).get(published(gateway, web).request().url).text
