@@ -84,6 +84,9 @@ class Site:
 
     def session(self, request: Request) -> Session | None:
         for origin in self.origins:
+            # Browsers give localhost's cookie to every port, such as a remote client's forwarded callback.
+            if origin == self.settings.local_url and _is_tunnelled(request):
+                continue
             secret = request.cookies.get(_cookie_name(origin))
             if secret and (session := self.store.sign_in.session(secret)) and session.origin == origin:
                 return session
@@ -169,6 +172,12 @@ def local_path(given: object) -> str:
 def _cookie_name(origin: str) -> str:
     """Cookies ignore ports, so the demo's and the real gateway's would otherwise replace each other."""
     return "__Host-mac-gateway" if origin.startswith("https:") else f"mac-gateway-{origin.rpartition(':')[2]}"
+
+
+def _is_tunnelled(request: Request) -> bool:
+    """Only ever a reason to refuse. A sender can add these signs, but cannot remove those that a tunnel adds."""
+    local = re.fullmatch(r"(localhost|127\.0\.0\.1|\[::1\])(:\d+)?", request.headers.get("host", ""), re.IGNORECASE)
+    return not local or any(name in request.headers for name in ("forwarded", "x-forwarded-for", "cf-connecting-ip"))
 
 
 def _is_from_script(request: Request) -> bool:
