@@ -29,12 +29,14 @@ def _n8n(name: str, url: str) -> str:
 
 CLIENTS: dict[str, Callable[[str, str], str]] = {
     "claude-ai": lambda name, url: (
-        "In claude.ai or the Claude app, open Settings > Connectors > Add custom connector:\n\n"
-        f"  Name:  {name}\n  URL:   {url}\n\nLeave the OAuth client id and secret empty, then choose Connect."
+        "Open https://claude.ai/customize/connectors, choose +, then Add custom connector:\n\n"
+        f"  Name:  {name}\n  URL:   {url}\n\nLeave the OAuth client id and secret empty, then choose Connect.\n"
+        "On a Team or Enterprise plan, an Owner first adds it in Organization settings > Connectors."
     ),
     "chatgpt": lambda name, url: (
-        "In ChatGPT, turn on developer mode in Settings > Apps > Advanced settings, then create an app:\n\n"
-        f"  Name:            {name}\n  MCP server URL:  {url}\n  Authentication:  OAuth"
+        "Open https://chatgpt.com/plugins, choose +, then Add custom MCP server:\n\n"
+        f"  Name:            {name}\n  Server URL:      {url}\n  Authentication:  OAuth\n\n"
+        "Accept the warning, choose Create as a plugin, and install it."
     ),
     "claude-code": lambda name, url: (
         f"claude mcp add --transport http --scope user {name} {shlex.quote(url)}\nclaude mcp login {name}"
@@ -42,7 +44,7 @@ CLIENTS: dict[str, Callable[[str, str], str]] = {
     "codex": lambda name, url: (
         f"codex mcp add {name} --url {shlex.quote(url)}\n# If that does not open a browser: codex mcp login {name}"
     ),
-    "cursor": lambda name, url: f"Add this to ~/.cursor/mcp.json:\n\n{_servers(name, url=url)}",
+    "cursor": lambda name, url: f"Add this to ~/.cursor/mcp.json, and restart Cursor:\n\n{_servers(name, url=url)}",
     "vscode": _vscode,
     "gemini-cli": lambda name, url: (
         f"gemini mcp add --transport http --scope user {name} {shlex.quote(url)}\n"
