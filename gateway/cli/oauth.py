@@ -1,5 +1,6 @@
 """`agents allow` and `clients create`: letting OAuth clients in from the Mac."""
 
+import shlex
 import sys
 
 from gateway.agents import SCOPES
@@ -42,6 +43,8 @@ def allow(options: Options) -> int:
             sep="\n",
             file=out,
         )
+        for known in [] if before else store.pairings.connected_as(pairing):
+            print(f"If this is {known} asking again, use --reconnect {shlex.quote(known)} instead.", file=out)
         if sys.stdin.isatty() and not options.yes:
             print("Allow it only if you began this yourself. Allow? [y/N] ", end="", file=out, flush=True)
             if sys.stdin.readline().strip().lower() not in ("y", "yes"):

@@ -70,6 +70,7 @@ def consent_page(request: Request, pairing: Pairing) -> Response:
         name=site.store.pairings.free_name(pairing),
         tiers=offered(site),
         agents=[agent for agent in site.store.agents.all() if agent.standing(clock.now()) in ("active", "paused")],
+        connected=site.store.pairings.connected_as(pairing),
         replays=site.store.connections.replays(),
         typed=request.scope["path"] == "/pair",
         pairing=pairing,

@@ -121,6 +121,14 @@ class Pairings:
         names = itertools.chain([stem], (f"{stem} {number}" for number in itertools.count(2)))
         return next(name for name in names if name.lower() not in taken)
 
+    def connected_as(self, pairing: Pairing) -> list[str]:
+        """The agents that this client already has. Only a hint, since anyone can give a client's id."""
+        query = (
+            "SELECT name FROM agents JOIN oauth_connections ON agent_id = agents.id"
+            " WHERE client_id = ? AND status != 'revoked' ORDER BY name"
+        )
+        return [row[0] for row in self._db.execute(query, (pairing.client_id,))]
+
     def allow(self, pairing: Pairing, who: str | Agent, grant: Grant, where: str) -> Agent:
         """Makes an agent with the name `who`, or reconnects the agent `who`."""
         with self._db.transaction():
@@ -129,6 +137,7 @@ class Pairings:
                 agent = self._agents.edit(agent, grant)
             if (standing := agent.standing(clock.now())) in ("revoked", "expired"):
                 raise OwnerError(f"{agent.name} is {standing}, and cannot be reconnected.")
+            self._cut_off(agent)
             self._decide(pairing, "allowed", agent.id)
             query = "UPDATE oauth_clients SET allowed = 1 WHERE id = ?"
             if not self._db.execute(query, (pairing.client_id,)).rowcount:
@@ -160,6 +169,16 @@ class Pairings:
     def forget(self) -> None:
         """A while after they expire, so that a device is told `expired_token`."""
         self._db.execute("DELETE FROM oauth_pairings WHERE expires_at < ?", (clock.now() - CODE_SECONDS,))
+
+    def _cut_off(self, agent: Agent) -> None:
+        """At once, or the earlier client would have the new grant for as long as the new one stayed away."""
+        for statement in (
+            "DELETE FROM tokens WHERE agent_id = ? AND connection_id IS NOT NULL",
+            # No refresh token matches it now. The row stays, for the tiers that it remembers.
+            "UPDATE oauth_connections SET hash = randomblob(32) WHERE agent_id = ?",
+            "DELETE FROM oauth_pairings WHERE agent_id = ?",
+        ):
+            self._db.execute(statement, (agent.id,))
 
     def _decide(self, pairing: Pairing, status: Status, agent_id: int | None) -> None:
         changed = self._db.execute(

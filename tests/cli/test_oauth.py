@@ -64,3 +64,10 @@ def test_connect_prints_valid_json_from_the_settings_when_no_gateway_runs(cli, m
     configuration = json.loads(cli("connect", "stdio", "--name", "home").split("\n\n")[1])
     assert configuration["mcpServers"]["home"]["args"] == ["-y", "mcp-remote", "https://mac.example.com/mcp"]
     assert "Did you mean cursor" in cli("connect", "curser", status=1)
+
+
+def test_allow_says_when_the_client_is_already_connected(gateway, cli):
+    client = OAuthClient(gateway, client_name="Stepping up")
+    client.connect()
+    said = cli("agents", "allow", pairing_code(client.authorize()), "--scope", "read", typed="n\n", status=1)
+    assert "--reconnect 'Stepping up'" in said

@@ -4,6 +4,7 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 
 from gateway.agents import Grant, parse_scopes
+from tests.support.agents import http_client
 from tests.support.browser import sign_in
 from tests.support.notes import new_note, note_titles
 from tests.support.oauth import OAuthClient, allow, issued, pairing_code, sent_back
@@ -159,3 +160,24 @@ def test_a_pairing_code_lapses(client, gateway, skip_ahead):
     fresh = pairing_code(client.authorize())
     assert fresh != code
     assert allow(gateway, fresh)
+
+
+def test_a_client_that_asks_again_is_named_as_its_agent_but_not_picked(client, gateway):
+    owner = signed_in(gateway)
+    client.connect()
+    again = owner.get(client.request(scope="read").url).text
+    assert f"If this is {client.agent.name} asking again" in again
+    assert " selected" not in again
+    assert "asking again" not in owner.get(OAuthClient(gateway).request().url).text
+
+
+@pytest.mark.parametrize("tunnel", [{"Host": "mac.example.com"}, {"X-Forwarded-For": "192.0.2.1"}])
+def test_the_cookie_that_a_localhost_callback_receives_is_no_use_through_the_tunnel(start_gateway, page, tunnel):
+    gateway, received = start_gateway(public_url="https://mac.example.com"), []
+    local = gateway.settings.local_url
+    page.goto(gateway.store.sign_in.new_link(local))
+    with web_server(lambda request: received.append(request.headers["cookie"]) or (200, [], b"Hello")) as port:
+        page.goto(f"http://localhost:{port}/callback")
+    http = http_client(local, headers={"Cookie": received[0]})
+    assert http.get("/sign-in/state").json() == {"signedIn": True}
+    assert http.get("/sign-in/state", headers=tunnel).json() == {"signedIn": False}

@@ -1,5 +1,7 @@
 """The official Python client, given only the URL."""
 
+from urllib.parse import parse_qs, urlsplit
+
 import httpx2
 import pytest
 from mcp import Client
@@ -7,9 +9,10 @@ from mcp.client.auth import AuthorizationCodeResult, OAuthClientProvider
 from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.auth import OAuthClientMetadata
 
+from gateway.agents import Grant, parse_scopes
 from gateway.store import Store
 from tests.support.agents import http_client
-from tests.support.oauth import CALLBACK, allow, pairing_code, sent_back
+from tests.support.oauth import CALLBACK, pairing_code, sent_back
 from tests.support.sdk import ERAS, run
 
 
@@ -18,7 +21,7 @@ class Owner:
 
     def __init__(self, gateway):
         self.store, self.browser = Store(gateway.home), http_client(gateway.url)
-        self.tokens = self.client = None
+        self.tokens = self.client = self.agent = None
 
     async def get_tokens(self):
         return self.tokens
@@ -32,8 +35,13 @@ class Owner:
     async def set_client_info(self, client):
         self.client = client
 
+    async def select(self, offered):
+        return offered if self.tokens else ["observe"]
+
     async def visit(self, link):
-        allow(self, pairing_code(self.browser.get(link)), "read")
+        pairings, tiers = self.store.pairings, parse_qs(urlsplit(link).query)["scope"]
+        pairing = pairings.waiting(pairing_code(self.browser.get(link)))
+        self.agent = pairings.allow(pairing, self.agent or pairings.free_name(pairing), Grant(parse_scopes(tiers)), "")
         self.answer = sent_back(self.browser.get(link))
 
     async def come_back(self):
@@ -41,19 +49,26 @@ class Owner:
 
 
 @pytest.mark.parametrize("era", ERAS)
-def test_it_registers_gets_consent_and_calls_a_tool(gateway, era):
+def test_it_registers_gets_consent_and_asks_again_for_the_tier_that_a_call_needs(gateway, era):
     url = f"{gateway.url}/mcp"
 
     async def call():
         owner = Owner(gateway)
         auth = OAuthClientProvider(
-            url, OAuthClientMetadata(redirect_uris=[CALLBACK]), owner, owner.visit, owner.come_back
+            url,
+            OAuthClientMetadata(redirect_uris=[CALLBACK]),
+            owner,
+            owner.visit,
+            owner.come_back,
+            select_scopes=owner.select,
         )
         with owner.store:
             async with (
                 httpx2.AsyncClient(auth=auth, trust_env=False) as http,
                 Client(streamable_http_client(url, http_client=http), mode=era) as client,
             ):
+                await client.list_tools()
+                assert owner.tokens.scope == "observe"
                 return await client.call_tool("apple_notes", {"action": "list"})
 
     assert run(call()).structured_content["result"]["items"]

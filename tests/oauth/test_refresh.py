@@ -107,3 +107,13 @@ def test_a_client_is_sent_round_once_for_a_tier_and_a_wider_grant_needs_no_new_t
 
     gateway.store.agents.edit(client.agent, replace(client.agent.grant, tiers=frozenset({Tier.READ})))
     assert caller.ok("apple_notes.list")["items"]
+
+
+def test_reconnecting_ends_the_earlier_connection_before_the_new_client_collects_its_tokens(client, gateway):
+    tokens, late = client.connect(), OAuthClient(gateway)
+    code = late.code(agent=client.agent)
+    assert not client.works(tokens)
+    assert refusal(client.refresh(tokens)) == "invalid_grant"
+    tokens = client.connect(agent=client.agent)
+    assert refusal(late.redeem(code)) == "invalid_grant"
+    assert client.works(tokens)
