@@ -1,7 +1,9 @@
 """Settings, from flags, `MAC_GATEWAY_*` variables and `config.toml`, in that order."""
 
+import hashlib
 import json
 import os
+import re
 import tomllib
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
@@ -26,7 +28,7 @@ def _split(value: object) -> object:
     return json.loads(value) if value.lstrip().startswith("[") else [item for item in value.split(",") if item.strip()]
 
 
-def _origin(url: str) -> str:
+def origin(url: str) -> str:
     parts = urlsplit(url.strip())
     if not parts.hostname or parts.scheme not in ("http", "https"):
         raise ValueError("it should be an address such as https://mac.example.com")
@@ -53,7 +55,7 @@ def _not_boolean(value: object) -> object:
 
 
 Listed = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_split)]
-Origin = Annotated[str, AfterValidator(_origin)]
+Origin = Annotated[str, AfterValidator(origin)]
 Whole = Annotated[int, BeforeValidator(_not_boolean)]
 
 
@@ -98,6 +100,11 @@ class Settings(BaseSettings, Permissions):
     def url(self) -> str:
         """Where agents and an owner who is away reach the gateway."""
         return self.public_url or self.local_url
+
+    @property
+    def fingerprint(self) -> str:
+        """Tells whether a running gateway has these settings."""
+        return hashlib.sha256(self.model_dump_json(exclude={"home"}).encode()).hexdigest()
 
 
 def load_settings(home: Path | None = None, **flags: object) -> Settings:
@@ -144,9 +151,16 @@ def _validate(layers: Mapping[str, Mapping[str, Any]]) -> Settings:
 
 def _read(path: Path, parse: Callable[[str], Any]) -> dict[str, Any]:
     try:
-        values = parse(path.read_text(encoding="utf-8-sig"))
+        text = path.read_text(encoding="utf-8-sig")
+        values = parse(text)
     except UnicodeDecodeError:
         raise OwnerError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    except (tomllib.TOMLDecodeError, json.JSONDecodeError) as error:
+        number = re.search(r"line (\d+)", str(error))
+        line = text.split("\n")[int(number[1]) - 1].strip(" \t")[:200] if number else ""
+        # In ASCII, so that a curly quote or a no-break space shows.
+        shown = f" That line is {line!a}." if line else "" if text.strip() else " It is empty."
+        raise OwnerError(f"{path} cannot be read: {error}.{shown}") from None
     except (OSError, ValueError) as error:
         raise OwnerError(f"{path} cannot be read: {error}") from None
     if not isinstance(values, dict):
