@@ -15,11 +15,13 @@ from gateway import clock
 from gateway.calls.errands import run_errands
 from gateway.calls.for_owner import ForOwner
 from gateway.calls.path import Calls
+from gateway.checks import Subject
 from gateway.console import routes as console_routes
 from gateway.console.activity import keep_tallying
 from gateway.console.notifier import Notifier
 from gateway.console.presence import Presence
 from gateway.console.site import ERROR_PAGES, Site
+from gateway.diagnosis.errands import Diagnosis
 from gateway.oauth import routes as oauth_routes
 from gateway.protocol.endpoint import Endpoint
 from gateway.protocol.front import Front
@@ -45,15 +47,18 @@ class Gateway:
         self.changes = Changes(store.db, self.deadlines.check)
         self.calls = Calls(declared_tools(), store, self.changes, mac, settings)
         self.for_owner = ForOwner(self.calls, store)
+        diagnosis = Diagnosis(Subject(settings, store, mac), self.calls)
         self.errands: dict[str, Callable[..., Awaitable[object]]] = {
             "explain": self.for_owner.explain,
             "undo": self.for_owner.undo,
+            **diagnosis.errands,
         }
         self.endpoint = Endpoint(self.calls, store, self.changes, settings)
         self.site = Site(settings, store, self.changes, self.calls, mac)
         self.notifier = Notifier(self.site)
         self.calls.approvals.on_request.append(self.notifier.tell)
-        routes = [Route("/healthz", _healthz), *oauth_routes(), *console_routes()]
+        health = Route("/healthz", _healthz), Route("/healthz/{key}", diagnosis.probes.serve)
+        routes = [*health, *oauth_routes(), *console_routes()]
         self.pages = Starlette(routes=routes, exception_handlers=ERROR_PAGES, max_body_size=MAX_FORM)
         self.pages.state.site = self.site
         self.pages.router.redirect_slashes = False  # Starlette would build that redirect from the Host header.
@@ -68,6 +73,7 @@ class Gateway:
         with self.store.db.transaction():
             self.store.state.set("local_url", self.settings.local_url)
             self.store.state.set("url", self.settings.url)
+            self.store.state.set("settings", self.settings.fingerprint)
             self.store.state.set("mac_home", str(self.mac.home))
         jobs = self.changes.watch, self.calls.approvals.watch, self.endpoint.lines.watch, self._errands, self._forget
         async with asyncio.TaskGroup() as group:

@@ -67,7 +67,7 @@ async def permissions(subject: Subject) -> list[Check]:
 async def tunnel(subject: Subject) -> list[Check]:
     name, url, port = "Public address", subject.settings.public_url, subject.settings.port
     if url is None:
-        fix = f"Point a tunnel at 127.0.0.1:{port}, set `public_url` to its address, and restart the gateway."
+        fix = f"Run `mac-gateway tunnel tailscale`, or point a tunnel at 127.0.0.1:{port} and set `public_url` to it."
         return [Check(name, "warning", "None is set, so only this Mac can reach the gateway.", fix)]
     import httpx2
 
@@ -79,13 +79,17 @@ async def tunnel(subject: Subject) -> list[Check]:
         return [Check(name, "fault", f"{url} does not answer: {str(error) or 'it timed out'}.", restart)]
     if (response.status_code, response.text) == (200, "ok"):
         return [Check(name, "ok", f"{url} answers, when asked from this Mac.")]
-    detail, fix = _edge_fault(response)
+    detail, fix = edge_fault(response)
     return [Check(name, "fault", f"{url} {detail}.", fix or restart)]
 
 
-def _edge_fault(response: "httpx2.Response") -> tuple[str, str]:
+def edge_fault(response: "httpx2.Response") -> tuple[str, str]:
     if response.headers.get("cf-mitigated") == "challenge":
         return "shows a Cloudflare challenge", "Turn off bot protection for this host name in Cloudflare."
+    if code := response.headers.get("ngrok-error-code", "")[:20]:
+        if code == "ERR_NGROK_6024":
+            return "shows ngrok's warning page in place of its answer", "Use a paid ngrok plan, or another tunnel."
+        return f"answers with ngrok's error {code}", ""
     if response.status_code == 421:
         return "sends a Host that the gateway does not know", "Have the tunnel keep the Host, or set it to localhost."
     if response.is_redirect or response.status_code in (401, 403):

@@ -1,4 +1,5 @@
 import os
+import sys
 import time
 from contextlib import ExitStack
 
@@ -9,7 +10,16 @@ from gateway import clock
 from gateway.simulator.samples import fill_all
 from tests.support.gateways import ThreadGateway
 
-pytest_plugins = ["tests.support.browser", "tests.support.events", "tests.support.queries", "tests.support.evidence"]
+pytest_plugins = [
+    "tests.support.browser",
+    "tests.support.events",
+    "tests.support.queries",
+    "tests.support.evidence",
+    "tests.support.uses",
+]
+
+# These need the real appscript and osascript.
+collect_ignore = [] if sys.platform == "darwin" else ["macos"]
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=30, suppress_health_check=list(HealthCheck)

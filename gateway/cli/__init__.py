@@ -6,15 +6,31 @@ import sqlite3
 import sys
 from collections.abc import Sequence
 
-from gateway.cli import access, agents, approvals, audit, backup, connect, explain, oauth, rules, serve, undo
+from gateway.cli import (
+    access,
+    agents,
+    approvals,
+    audit,
+    backup,
+    connect,
+    doctor,
+    explain,
+    oauth,
+    rules,
+    serve,
+    setup,
+    undo,
+)
 from gateway.errors import OwnerError
 from gateway.text import for_terminal
+
+_MODULES = setup, doctor, serve, connect, agents, oauth, approvals, rules, explain, undo, audit, backup, access
 
 
 def parser() -> argparse.ArgumentParser:
     top = argparse.ArgumentParser(prog="mac-gateway", description="Let AI agents drive this Mac without trusting them.")
     commands = top.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (serve, connect, agents, oauth, approvals, rules, explain, undo, audit, backup, access):
+    for module in _MODULES:
         module.add_commands(commands)
     return top
 

@@ -1,7 +1,6 @@
 """Running a server in the foreground, and `serve` itself."""
 
 import gc
-import logging
 from collections.abc import Awaitable, Callable
 from contextlib import AbstractAsyncContextManager
 
@@ -9,35 +8,11 @@ import uvloop
 
 from gateway.app import Gateway
 from gateway.cli.common import Options
-from gateway.credentials import redact
+from gateway.home import state_folder
+from gateway.logs import rotate_errors, start_logging
 from gateway.server import Kind, serving
 from gateway.settings import Settings, load_settings
-from gateway.text import for_terminal
 from gateway.workers.mac import Mac, this_mac
-
-
-class _SafeFormatter(logging.Formatter):
-    """No secret reaches the log, and no text in a record can pass for another record."""
-
-    def format(self, record: logging.LogRecord) -> str:
-        text = redact(for_terminal(super().format(record)).encode()).decode().replace("\n", "\n    ")
-        return text if len(text) <= 8000 else f"{text[:4000]}…{text[-4000:]}"
-
-
-class _Sparing(logging.Filter):
-    """Whatever callers provoke, no line of code logs more than ten times an hour."""
-
-    def __init__(self) -> None:
-        self._counts: dict[tuple[str, int], tuple[int, int]] = {}
-
-    def filter(self, record: logging.LogRecord) -> bool:
-        place, hour = (record.pathname, record.lineno), int(record.created // 3600)
-        counted_in, count = self._counts.get(place, (hour, 0))
-        count = count + 1 if counted_in == hour else 1
-        self._counts[place] = hour, count
-        if count == 10:
-            record.msg, record.args = f"{record.getMessage()} (No more of these are logged this hour.)", None
-        return count <= 10
 
 
 def run(
@@ -46,11 +21,7 @@ def run(
     mac: Callable[[], AbstractAsyncContextManager[Mac]],
     greet: Callable[[Gateway], Awaitable[None]],
 ) -> None:
-    handler = logging.StreamHandler()
-    handler.setFormatter(_SafeFormatter("%(asctime)s %(levelname)s %(message)s"))
-    handler.addFilter(_Sparing())
-    logging.getLogger("python_multipart").setLevel(logging.CRITICAL)  # It remarks on strangers' malformed forms.
-    logging.basicConfig(level=logging.WARNING, handlers=[handler])
+    start_logging(settings.home)
 
     async def main() -> None:
         async with serving(settings, kind, mac) as server:
@@ -66,6 +37,8 @@ def run(
 
 
 def run_real(options: Options) -> None:
+    # Before the settings are read: launchd starts a gateway with broken settings again and again.
+    rotate_errors(state_folder())
     settings = load_settings(port=options.port, public_url=options.public_url)
     run(settings, "real", this_mac(settings.home).running, _greet)
 

@@ -2,7 +2,7 @@
 
 import math
 import struct
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import aem
@@ -60,6 +60,11 @@ class RealApps:
                 raise Refusal(error.errornumber, error.errormessage) from error
 
         return send
+
+    def lacking(self, app: App, terms: Mapping[str, list[str]]) -> list[str]:
+        """Which of these terms, given by table, the installed app's dictionary does not have."""
+        known = self._dictionary(app).terms
+        return [f"the {table} {name!r}" for table in terms for name in terms[table] if not known.has(table, name)]
 
     def _path(self, app: App) -> str:
         if app not in self._paths:

@@ -57,6 +57,12 @@ class Terms:
             raise self._unknown(f"parameter of {command!r} called", name)
         return self._commands[command][1][name]
 
+    def has(self, table: str, name: str) -> bool:
+        """Besides the tables of `code`, there are `command` and `parameter of COMMAND`."""
+        if table.startswith("parameter of "):
+            return name in self._commands.get(table.removeprefix("parameter of "), (b"", {}))[1]
+        return name in self._commands if table == "command" else name.startswith("«") or (table, name) in self._codes
+
     def _unknown(self, what: str, name: str) -> Unsupported:
         return Unsupported(f"This version of {self._app} has no {what} {name!r}.")
 

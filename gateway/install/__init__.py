@@ -1,0 +1,1 @@
+"""Installing the gateway as a service, with its Spoon and its tunnel."""
