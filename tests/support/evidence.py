@@ -15,8 +15,8 @@ from tests.support.agents import quickest, succeeded
 from tests.support.needs import SHARED
 from tests.support.queries import SCHEMAS
 
-_SAMPLED = {"df", "ioreg", "networksetup", "pmset", "say", "sysctl", "uptime", "vm_stat"}
-"""The commands for which the reference has real output."""
+_SAMPLED = {"df", "say", "sysctl"}
+"""The commands whose parsers the tests run on real output."""
 
 _evidence = defaultdict(set)
 _running = ContextVar("running", default=None)
@@ -37,7 +37,7 @@ def _schema(store, *_):
 
 def _command(program, *_):
     name = Path(program).name
-    return f"real output of `{name}`" if name in _SAMPLED else f"no reference for `{name}`"
+    return f"a sample of the real output of `{name}`" if name in _SAMPLED else f"no reference for `{name}`"
 
 
 _PHRASES = {
