@@ -7,12 +7,14 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from gateway import clock
 from gateway.console.agents import agent_of
 from gateway.console.approvals import POLL_SECONDS
 from gateway.console.site import HEADERS, Site, redirect
 from gateway.console.undoing import Run
 from gateway.errors import OwnerError
 from gateway.spans import parse_since
+from gateway.store.undo import KEEP_SECONDS
 
 
 async def preview(request: Request) -> Response:
@@ -20,7 +22,9 @@ async def preview(request: Request) -> Response:
     site = Site.of(request)
     site.owner(request)
     agent, asked = agent_of(request), request.query_params
-    since = None if "change" in asked or "row" in asked else parse_since(asked.get("since", "7d"))
+    since = None
+    if "change" not in asked and "row" not in asked:
+        since = min(max(parse_since(asked.get("since", "7d")), clock.now() - KEEP_SECONDS), clock.now())
     changes = [
         change
         for change in site.store.undo.kept(agent.id, since or 0)

@@ -33,6 +33,7 @@ def test_only_the_previewed_changes_are_undone_and_each_has_its_result(own, me, 
     owner, path = signed_in(own), f"/agents/{me.record.id}/undo"
     plain, used = make(me, "Plain"), make(me, "Used")
     form = previewed(owner, f"{path}?since=1h")
+    assert len(previewed(owner, f"{path}?since=9999y")["changes"].split()) == 3
     later = make(me, "Later")
     (used / "Mine.txt").write_text("The owner's work")
     page = text_of(owner.post(path, data=form, follow_redirects=True))
