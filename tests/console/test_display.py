@@ -74,7 +74,7 @@ def test_an_agents_text_is_inert_and_in_view_wherever_it_appears(own, page):
         assert (page.locator("main img").count(), page.evaluate(FITS)) == (0, True), path
         assert page.locator("mark.lookalike").first.inner_text() == "а"
     page.goto(request.url)
-    assert "Cyrillic Small Letter A" in page.inner_text(".warning")
+    assert "Cyrillic Small Letter A" in page.locator(".warning").last.inner_text()
 
 
 def test_axe_finds_no_serious_fault_and_nothing_is_blocked_or_foreign(own, page):
