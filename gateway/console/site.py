@@ -89,6 +89,7 @@ class Site:
                 continue
             secret = request.cookies.get(_cookie_name(origin))
             if secret and (session := self.store.sign_in.session(secret)) and session.origin == origin:
+                request.scope["agent_id"] = 0  # So that a flood of strangers does not cost the owner a connection.
                 return session
         return None
 

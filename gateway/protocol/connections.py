@@ -66,7 +66,7 @@ class Connection(HttpToolsProtocol):
         self.active_at = self._read_at = self.loop.time()
         self._arriving_since = math.inf
         self._arrived = 0
-        """Bytes of the request that is still arriving."""
+        """Bytes of the body that has not been answered yet."""
         self._unparsed = 0
         """Bytes since the last whole head or piece of a body. The parser would hold any number."""
         self._unread = 0
@@ -74,7 +74,7 @@ class Connection(HttpToolsProtocol):
 
     @property
     def agent_id(self) -> int | None:
-        """Who made the latest request. A tunnel carries everyone's requests on the same connections."""
+        """Who made the latest request: 0 for the owner. A tunnel's connections carry everyone's requests."""
         return cast(dict[str, Any], self.cycle.scope).get("agent_id") if self.cycle else None
 
     @property
@@ -83,7 +83,7 @@ class Connection(HttpToolsProtocol):
 
     @property
     def held(self) -> int:
-        """Bytes that wait in memory for the client to send or to read."""
+        """Bytes of its request and its answer that are in memory."""
         return self._arrived + self.transport.get_write_buffer_size()
 
     def is_stalled(self, now: float) -> bool:
@@ -113,7 +113,6 @@ class Connection(HttpToolsProtocol):
         self._unset_keepalive_if_required()
         self._unparsed += len(data)
         if not self._deaf:
-            self._arrived += len(data)
             try:
                 self.parser.feed_data(data)
             except httptools.HttpParserUpgrade:
@@ -123,7 +122,7 @@ class Connection(HttpToolsProtocol):
                     self._refuse(400, "That is not an HTTP request.")
         if self._unparsed > MAX_HEAD:
             self._refuse_head()
-        elif self._arrived:
+        elif self._arrived > MAX_HEAD:
             self._crowd.note_held(len(data))
 
     def pause_writing(self) -> None:
@@ -148,15 +147,17 @@ class Connection(HttpToolsProtocol):
 
     def on_body(self, body: bytes) -> None:
         self._unparsed = 0
+        if not self.cycle.response_complete:
+            self._arrived += len(body)
         super().on_body(body)
 
     def on_message_complete(self) -> None:
-        self._arriving_since, self._arrived = math.inf, 0
+        self._arriving_since = math.inf
         super().on_message_complete()
 
     def on_response_complete(self) -> None:
         self._joining.flush()
-        self.active_at = self.loop.time()
+        self.active_at, self._arrived = self.loop.time(), 0
         super().on_response_complete()
 
     def _hear_no_more(self) -> None:

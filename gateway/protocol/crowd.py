@@ -9,7 +9,7 @@ from gateway.protocol.connections import Connection
 
 MAX_CONNECTIONS = 1024
 MAX_HELD = 64 * 2**20
-"""Bytes of unfinished requests and unread answers, for each agent, beyond its latest connection's."""
+"""Bytes of unanswered requests and unread answers, for each agent, beyond its latest connection's."""
 SWEEP_SECONDS = 1
 
 
@@ -23,7 +23,8 @@ class Crowd:
     def make_room(self) -> None:
         if len(self._connections) > self._most:
             largest = max(self._by_agent(), key=len)
-            largest.sort(key=lambda each: (each.is_answering, each.active_at))
+            # Every new connection is a stranger's at first, so strangers' long polls must not outrank it.
+            largest.sort(key=lambda each: (each.agent_id is not None and each.is_answering, each.active_at))
             # Several at once, so that a flood does not cost a sort for each connection.
             for connection in largest[: 1 + len(largest) // 8]:
                 connection.cut_off()

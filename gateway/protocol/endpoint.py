@@ -13,7 +13,7 @@ from gateway.agents import SCOPES, Caller
 from gateway.calls.listing import Listings
 from gateway.calls.path import Calls
 from gateway.protocol.direct import Direct
-from gateway.protocol.http import Headers, Refusal, read_body, replaying
+from gateway.protocol.http import MAX_VALUES, Headers, Refusal, read_body, replaying, require_few_values
 from gateway.protocol.lines import SSE_MESSAGES, Lines
 from gateway.settings import Settings
 from gateway.store import Store
@@ -50,6 +50,8 @@ class Endpoint:
                 receive = replaying(body, receive)
                 with suppress(ValueError):
                     message = pydantic_core.from_json(body)
+                if len(body) > MAX_VALUES:
+                    require_few_values(message)
                 if caller.requested is not None:
                     await self._offer_step_up(caller, message, path)
                 if path.startswith("/mcp") and await self.direct.answer(caller, headers, message, send):

@@ -6,6 +6,7 @@ import orjson
 from starlette.types import Receive, Send
 
 MAX_BODY = 1024 * 1024
+MAX_VALUES = 10_000
 INVALID_REQUEST = -32600
 
 Headers = dict[str, str]
@@ -44,6 +45,16 @@ async def read_body(headers: Headers, receive: Receive) -> bytes:
         if not message.get("more_body") and len(body) <= MAX_BODY:
             return bytes(body)
     raise Refusal(413, f"The request body is too large: the limit is {MAX_BODY:,} bytes.")
+
+
+def require_few_values(message: object) -> None:
+    """A body of empty lists takes twenty times its size once parsed, for as long as its request stays open."""
+    values = [message]
+    for value in values:
+        if isinstance(value, dict | list):
+            if len(values) + len(value) > MAX_VALUES:
+                raise Refusal(413, f"The request holds too many values: the limit is {MAX_VALUES:,}.")
+            values += value.values() if isinstance(value, dict) else value
 
 
 def replaying(body: bytes, receive: Receive) -> Receive:

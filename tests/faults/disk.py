@@ -74,4 +74,6 @@ def disk(trial):
             trial.check("service resumes", resumed and approve() == 303 and request.wait()["status"] == "ok", name)
             trial.check("nothing runs twice", len(sent_mail(subject.world)) <= sent, name)
             trial.figures[name] = f"refused in {each * 1000:.0f} ms, resumed in {took * 1000:.0f} ms"
+            if trial.failures:
+                break
         trial.check("the database is sound", not subject.unsoundness(), subject.unsoundness())

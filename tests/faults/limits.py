@@ -46,6 +46,9 @@ class Probes:
         request = raw_request(self.subject.agent().token, "ping", {"a": "@" * (2 * depth - 5)})
         return await self.status(re.sub(b'"@+"', b"[" * (depth - 2) + b"0" + b"]" * (depth - 2), request))
 
+    async def values(self, count):
+        return await self.status(raw_request(self.subject.agent().token, "ping", {"a": [[]] * (count - 6)}))
+
     async def calls(self, count, name="hs_health", **arguments):
         me = self.subject.agent(calls_per_minute=None)
         return [code_of(me.call(name, **arguments)) for _ in range(count)][-1]
@@ -123,6 +126,7 @@ async def limits(trial):
             ("Calls in a batch", probes.batch, "invalid_arguments"),
             ("Body on `/mcp`", probes.body, 413),
             ("Nesting", probes.nesting, 400),
+            ("Values", probes.values, 413),
             ("Body on other routes", probes.form, 413),
             ("URL and headers", probes.head, 431),
             ("Sessions", probes.sessions, 404),

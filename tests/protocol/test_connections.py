@@ -7,7 +7,8 @@ import pytest
 from gateway.protocol import connections, crowd
 from tests.support.gateways import ThreadGateway
 from tests.support.hammerspoon import eventually
-from tests.support.wire import STATUS, raw_request
+from tests.support.owner import signed_in
+from tests.support.wire import STATUS, modern, raw_request
 
 HEALTH = b"GET /healthz HTTP/1.1\r\nHost: localhost\r\n"
 
@@ -138,7 +139,7 @@ def test_an_agent_cannot_park_unfinished_bodies_in_memory(own, connect, monkeypa
     other = connect(raw_request(own.agent().token, "tools/list", padding=100_000)[:-1])
     for _ in range(10):
         connect(request[:-1])
-    eventually(lambda: [each.held > 100_000 for each in served(own)] == [True] * 4)
+    eventually(lambda: [each.held > 90_000 for each in served(own)] == [True] * 4)
     other.send(b" ")
     assert other.recv(15) == b"HTTP/1.1 200 OK"
 
@@ -154,6 +155,32 @@ def test_whoever_holds_the_most_connections_gives_way(own, connect, hog):
     assert own.agent().ok("gateway.status")
     assert first in served(own)
     assert len(served(own)) <= 40
+
+
+def test_the_bodies_of_open_requests_count_as_held(own, connect, monkeypatch):
+    monkeypatch.setattr(crowd, "MAX_HELD", 250_000)
+    body, headers = modern("subscriptions/listen", {"notifications": {"toolsListChanged": True}})
+    request = raw_request(own.agent().token, body["method"], body["params"], headers=headers, padding=100_000)
+    for _ in range(6):
+        assert connect(request).recv(15) == b"HTTP/1.1 200 OK"
+    eventually(lambda: len(served(own)) == 3)
+
+
+def test_strangers_whose_requests_wait_keep_out_nobody(own, connect, monkeypatch):
+    async def long_poll(scope, receive, send):
+        while (await receive())["type"] != "http.disconnect":
+            pass
+
+    owner = signed_in(own)
+    assert owner.get("/agents").status_code == 200
+    (owners,) = served(own)
+    monkeypatch.setattr(own.app.asgi, "_pages", long_poll)
+    for _ in range(39):
+        connect(HEALTH + b"\r\n")
+    eventually(lambda: sum(each.is_answering for each in served(own)) == 39)
+    assert own.agent().ok("gateway.status")
+    assert owners in served(own)
+    owner.close()
 
 
 def test_requests_for_an_old_stream_that_nobody_reads_are_held_back(own, connect):
