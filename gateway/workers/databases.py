@@ -80,7 +80,7 @@ def matching(folder: Path, pattern: str) -> list[Path]:
 def connect(path: Path, wait: float, factory: type[sqlite3.Connection] = sqlite3.Connection) -> sqlite3.Connection:
     # Not `immutable`, which would miss the rows that are still in the write-ahead log.
     uri = f"{path.absolute().as_uri()}?mode=ro"
-    connection = sqlite3.connect(uri, wait, uri=True, isolation_level=None, factory=factory)
+    connection = sqlite3.connect(uri, timeout=wait, uri=True, isolation_level=None, factory=factory)
     connection.row_factory = sqlite3.Row
     # One damaged text must not make a whole list unreadable.
     connection.text_factory = lambda data: data.decode(errors="replace")

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.desktop import app, change, window
+from tests.support.hammerspoon import lua_in
 
 
 def waited(world):
@@ -36,3 +37,8 @@ def test_a_hung_app_is_an_error_and_not_an_app_without_windows(agent, world, act
 def test_a_window_whose_app_hangs_at_closing_does_not_count_as_closed(agent, world):
     change(world, 101, freezes=True)
     assert agent().ask("apple_windows.close").approve()["error"]["message"] == "The window is still open."
+
+
+def test_any_other_question_to_a_hung_app_takes_two_seconds_instead_of_six(gateway, world):
+    change(world, "Notes", hangs=True)
+    assert (lua_in(gateway, "#hs.application.applicationForPID(503):allWindows()"), waited(world)) == (0, 2)
