@@ -8,10 +8,11 @@ from typing import Any
 from gateway.errors import CallError
 from gateway.rules import Subject
 from gateway.tools.call import Call
-from gateway.tools.files import guarded, settled, told, unconfirmed, withheld
+from gateway.tools.files import guarded, told, withheld
 from gateway.tools.lists import listing, pick
 from gateway.tools.paths import PathGuard
 from gateway.tools.paths.names import key
+from gateway.tools.waiting import unconfirmed, until
 from gateway.workers.applescript import NotRunning, Ref, Term, application, its
 
 _OPEN_SECONDS = 10
@@ -118,7 +119,7 @@ class Editor:
                     return await self._adopted(call, each)
             return None
 
-        if not (document := await settled(arrived, _OPEN_SECONDS)):
+        if not (document := await until(_OPEN_SECONDS, arrived)):
             raise unconfirmed(self.name, "open the file")
         return document
 
@@ -130,7 +131,7 @@ class Editor:
         async def gone() -> bool:
             return {each.id for each in documents}.isdisjoint(each.id for each in await self.documents(call))
 
-        if not await settled(gone):
+        if not await until(2, gone):
             raise unconfirmed(self.name, "close the document")
 
     async def _spelled(self, call: Call, typed: str, documents: list[Document]) -> str:

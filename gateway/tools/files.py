@@ -1,12 +1,10 @@
 """What the actions on files and documents share."""
 
-import asyncio
 import os
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from typing import Any, TypeVar
 
 from gateway.credentials import redact
-from gateway.errors import CallError
 from gateway.tools.call import Call
 from gateway.tools.lists import bad_cursor
 from gateway.tools.paths import Destination, Item, PathGuard
@@ -54,19 +52,6 @@ def told(call: Call, **private: object) -> dict[str, object]:
 def withheld(call: Call, count: int) -> dict[str, int]:
     """To an agent that is limited to some folders, what lies outside them does not exist."""
     return {} if call.limited("folder") else {"withheld": count}
-
-
-async def settled(check: Callable[[], Awaitable[T]], seconds: float = 2) -> T:
-    """The first true answer, or else the last: apps reply before they have finished."""
-    pause = 0.05
-    while not (answer := await check()) and seconds > 0:
-        await asyncio.sleep(pause)
-        seconds, pause = seconds - pause, min(pause * 2, 1)
-    return answer
-
-
-def unconfirmed(app: str, what: str) -> CallError:
-    return CallError("failed", f"{app} reported success, but did not {what}.", f"Check in {app} before you try again.")
 
 
 def text_page(text: str, cursor: str | None) -> dict[str, Any]:

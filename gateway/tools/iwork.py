@@ -8,11 +8,12 @@ from gateway.tools.action import Tool
 from gateway.tools.arguments import Name
 from gateway.tools.call import Call
 from gateway.tools.documents import Editor
-from gateway.tools.files import IF_SHARED, guarded, settled, sharing, told, unconfirmed
+from gateway.tools.files import IF_SHARED, guarded, sharing, told
 from gateway.tools.finder.trash import CREATED, remember_created
 from gateway.tools.paths import ending, transfers
 from gateway.tools.pictures import scratch
 from gateway.tools.plan import Plan
+from gateway.tools.waiting import unconfirmed, until
 from gateway.workers.applescript import Term
 
 tool = Tool("apple_iwork", "Pages, Numbers, Keynote. `document` defaults to the front one.")
@@ -73,7 +74,7 @@ async def _slideshow(call: Call, document: str | None, *, playing: bool) -> Plan
         # Keynote answers with an error if there is nothing to stop.
         if playing or not await done():
             await call.send(deck.ref.do("start" if playing else "stop"))
-        if not await settled(done):
+        if not await until(2, done):
             raise unconfirmed("Keynote", "start the slideshow" if playing else "stop the slideshow")
         return {"playing": playing} | deck.named(call)
 

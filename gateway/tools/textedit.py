@@ -8,11 +8,12 @@ from gateway.tools.action import Tool
 from gateway.tools.arguments import Name, Text
 from gateway.tools.call import Call
 from gateway.tools.documents import Document, Editor
-from gateway.tools.files import guarded, settled, sharing, text_page, unconfirmed
+from gateway.tools.files import guarded, sharing, text_page
 from gateway.tools.finder.trash import CREATED, remember_created
 from gateway.tools.lists import Cursor
 from gateway.tools.paths import TEXTS, ending
 from gateway.tools.plan import Plan
+from gateway.tools.waiting import unconfirmed, until
 
 tool = Tool("apple_textedit", "TextEdit. `document` defaults to the front one.", app="TextEdit")
 TEXTEDIT = Editor("TextEdit", "com.apple.TextEdit", TEXTS | {".rtf", ".rtfd", ".doc", ".docx", ".odt"})
@@ -112,7 +113,7 @@ async def save(call: Call, document: Name | None = None, path: Name | None = Non
 
     async def run() -> object:
         await call.send(target.ref.do("save"))
-        if not await settled(saved):
+        if not await until(2, saved):
             raise unconfirmed("TextEdit", "save the document")
         return {"saved": True} | target.named(call)
 

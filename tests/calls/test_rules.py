@@ -9,7 +9,7 @@ from gateway.calls.approvals import MAX_OPEN
 from gateway.errors import OwnerError
 from gateway.simulator.events.backend import journal_path
 from gateway.simulator.samples.messages import COLLEAGUE, FRIEND, STRANGER
-from gateway.tools import confirming
+from gateway.tools import waiting
 from gateway.tools.mail import composing
 from gateway.tools.registry import declared_actions
 from tests.support import mail
@@ -23,7 +23,7 @@ LETTER = {"to": "a@example.com", "subject": "Sample", "body": "Sample text."}
 @pytest.fixture(autouse=True)
 def _no_waiting(monkeypatch):
     monkeypatch.setattr(composing, "SETTLE_SECONDS", 0)
-    monkeypatch.setattr(confirming, "PATIENCE", 0)
+    monkeypatch.setattr(waiting, "PATIENCE", 0)
 
 
 def test_a_timed_grant_covers_calls_like_the_approved_one_and_the_log_names_it(agent, gateway, world):

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 import pytest
 
 from gateway.simulator.apps.browser import address, tab
-from gateway.tools.browsers import waiting
+from gateway.tools import waiting
 from tests.support.events import editing, objects
 
 APPS = {"apple_safari": "Safari", "apple_chrome": "Google Chrome"}

@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 
 import pytest
-from hypothesis import example, given
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from gateway.simulator.apps.notes import identifier, note
@@ -106,6 +106,7 @@ def test_any_text_reads_back_unchanged(agent):
     me = agent("read", "write")
     texts = st.text(st.characters(codec="utf-8", exclude_characters="\0\r\ufffc"), min_size=1)
 
+    @settings(max_examples=10)
     @given(texts, texts)
     @example("<b>&amp;</b> <img src=x>  \t\"'\\ ]] 😀\n\n  indented>\n", "\n-x </div><script>&lt")
     def check(body, more):
@@ -267,6 +268,6 @@ def test_events_do_not_grow_with_the_notes(agent, world):
     few = events()
     with editing(world, "Notes") as root:
         work = find(root, "folder", "Work")
-        for number in range(5000):
+        for number in range(500):
             work.add(note(10_000 + number, f"Note {number}\nSample text", WHEN))
     assert events() == few

@@ -7,7 +7,7 @@ import pytest
 
 from gateway import clock
 from gateway.simulator.apps.reminders import STORES, account, furnish, identifier, list_, reminder
-from gateway.tools import stored
+from gateway.tools import waiting
 from gateway.tools.dates import today
 from tests.support.events import arrange, editing, sent
 from tests.support.privacy import access_denied
@@ -166,7 +166,7 @@ def test_tomorrow_does_not_drift_before_approval(me, monkeypatch, action):
 
 @pytest.mark.parametrize(("action", "more"), [("add", {}), *CHANGES.items()])
 def test_a_change_that_reminders_ignores_is_not_a_success(me, world, monkeypatch, action, more):
-    monkeypatch.setattr(stored, "PAUSES", (0,))
+    monkeypatch.setattr(waiting, "PATIENCE", 0)
     arrange(world, "Reminders", ignores_writes=True)
     answer = me.ask(f"apple_reminders.{action}", text="Milk", list_name="Groceries", **more).approve()
     assert answer["error"]["code"] == "outcome_unknown"

@@ -10,9 +10,9 @@ from typing import Any, ClassVar
 from gateway.errors import CallError
 from gateway.rules import Subject
 from gateway.tools import urls
-from gateway.tools.browsers.waiting import until
 from gateway.tools.call import Call
 from gateway.tools.hiding import is_hidden_from
+from gateway.tools.waiting import until
 from gateway.workers.applescript import Event, NotRunning, Ref, application, its
 
 _TABS = its.every("tab")

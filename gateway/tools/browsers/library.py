@@ -15,12 +15,12 @@ from gateway.errors import CallError
 from gateway.tools.arguments import Name, Text
 from gateway.tools.browsers import safari
 from gateway.tools.browsers.browser import Safari
-from gateway.tools.browsers.waiting import until
 from gateway.tools.call import Call
 from gateway.tools.hiding import is_hidden_from, openable
 from gateway.tools.lists import Cursor, Limit, bad_cursor, fold, listing, page
 from gateway.tools.plan import Plan
 from gateway.tools.urls import host_subject
+from gateway.tools.waiting import until
 from gateway.workers.epoch import from_apple
 
 _FOLDER = Path("Library/Safari")

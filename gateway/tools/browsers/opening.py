@@ -7,11 +7,11 @@ from gateway.tools.arguments import Name, Text
 from gateway.tools.browsers import chrome, safari
 from gateway.tools.browsers.both import both, on_tab
 from gateway.tools.browsers.browser import Browser, Chrome, Safari, Tab
-from gateway.tools.browsers.waiting import until
 from gateway.tools.call import Call
 from gateway.tools.hiding import openable
 from gateway.tools.plan import Plan
 from gateway.tools.urls import host_subject
+from gateway.tools.waiting import until
 
 _REOPEN = "The History menu reopens it, unless it was private. Anything typed into a page may be lost."
 

@@ -12,9 +12,9 @@ from gateway.tools.arguments import Name, Text
 from gateway.tools.browsers import scripts
 from gateway.tools.browsers.both import both, on_tab
 from gateway.tools.browsers.browser import Browser, Chrome, Tab
-from gateway.tools.browsers.waiting import until
 from gateway.tools.hiding import is_hidden_from
 from gateway.tools.plan import Plan
+from gateway.tools.waiting import until
 
 _PAGE = "browsers/page.js"
 _MAX_VALUE = 200_000

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Mapping, Sequence
 from datetime import datetime
+from functools import partial
 from typing import Any
 
-from gateway.errors import CallError
-from gateway.tools import marks
+from gateway.tools import marks, waiting
 from gateway.tools.call import Call
 from gateway.tools.contacts.handles import bare
 from gateway.tools.contacts.people import CONTACTS, PEOPLE, Person
@@ -23,6 +23,8 @@ _ENTRIES = {
     **dict.fromkeys(("phone", "email", "url", "related name"), ("label", "value")),
     "address": ("label", "street", "city", "state", "zip", "country", "country code"),
 }
+
+unconfirmed = partial(waiting.unconfirmed, "Contacts")
 
 
 async def mark_of(call: Call, person: Person) -> str:
@@ -88,11 +90,6 @@ def facts_of(name: str, entries: Entries) -> dict[str, str]:
 
 def named(call: Call, person: Person) -> dict[str, object]:
     return {"id": person.id, "name": person.name} if call.may_read else {"id": person.id}
-
-
-def unconfirmed(what: str) -> CallError:
-    message = f"Contacts reported success, but did not {what}."
-    return CallError("failed", message, "Check in Contacts before you try again.")
 
 
 def _filled(row: Mapping[str, Any]) -> dict[str, Any]:

@@ -9,12 +9,13 @@ from gateway.errors import CallError
 from gateway.tools.action import Inverse
 from gateway.tools.arguments import Name
 from gateway.tools.call import Call
-from gateway.tools.files import IF_SHARED, guarded, recheck, recheck_free, sharing, told, unconfirmed
+from gateway.tools.files import IF_SHARED, guarded, recheck, recheck_free, sharing, told
 from gateway.tools.finder import FINDER, tool
 from gateway.tools.finder.items import extent, facts, former_place, unchanged
 from gateway.tools.finder.trash import CREATED, remember_created
 from gateway.tools.paths import Destination, Item, PathGuard, ending, transfers
 from gateway.tools.plan import Plan
+from gateway.tools.waiting import unconfirmed
 from gateway.workers.applescript import Kind
 
 MAX_COPIED = 10 << 30

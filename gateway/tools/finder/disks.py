@@ -9,10 +9,10 @@ from gateway.errors import CallError
 from gateway.rules import Subject
 from gateway.tools.arguments import Name
 from gateway.tools.call import Call
-from gateway.tools.files import settled
 from gateway.tools.finder import FINDER, tool
 from gateway.tools.lists import pick
 from gateway.tools.plan import Plan
+from gateway.tools.waiting import until
 from gateway.workers.applescript import AppError
 
 _COLUMNS = ("name", "URL", "capacity", "free space", "local volume", "ejectable", "startup")
@@ -97,7 +97,7 @@ def _ejecting(call: Call, summary: str, disks: list[Disk], pin: dict[str, object
             except AppError as error:
                 # Ejecting one volume takes the others of its device with it.
                 refused |= error.code != "not_found"
-        if not await settled(all_gone, 0 if refused else 10) and (left := await remaining()):
+        if not await until(0 if refused else 10, all_gone) and (left := await remaining()):
             names = ", ".join(repr(disk.name) for disk in left)
             message = f"Ejected {len(disks) - len(left)} of {len(disks)}. Still mounted: {names}."
             raise CallError("failed", message, "An app may be using it. Do not unplug it.")

@@ -7,12 +7,13 @@ from gateway.agents import Tier
 from gateway.errors import CallError
 from gateway.tools.arguments import Name
 from gateway.tools.call import Call
-from gateway.tools.files import guarded, recheck, settled, sharing, told, unconfirmed
+from gateway.tools.files import guarded, recheck, sharing, told
 from gateway.tools.finder import FINDER, tool
 from gateway.tools.finder.disks import mounted
 from gateway.tools.finder.items import changed_since, facts, former_place, located, unchanged
 from gateway.tools.paths import Destination, Item, PathGuard, transfers
 from gateway.tools.plan import Plan
+from gateway.tools.waiting import unconfirmed, until
 
 _TRASH = FINDER.prop("trash")
 _NAMED = 500
@@ -95,7 +96,7 @@ async def move_to_trash(call: Call, item: Item) -> Path | None:
     """Where the item is now, if Finder says so. It gets another name there if its own is taken."""
     await recheck(call, item)
     trashed = await call.send(FINDER.do("delete", item.path), deadline=60)
-    if not await settled(lambda: call.files(lambda: not os.path.lexists(item.path))):
+    if not await until(2, lambda: call.files(lambda: not os.path.lexists(item.path))):
         raise unconfirmed("Finder", "move the item to the Trash")
     return located(call.mac.home, trashed)
 
@@ -120,7 +121,7 @@ async def empty_trash(call: Call) -> Plan:
         # Finder answers with an error if there is nothing to erase.
         if rows:
             await call.send(_TRASH.do("empty"), deadline=300)
-            if not await settled(is_empty):
+            if not await until(2, is_empty):
                 raise unconfirmed("Finder", "erase everything")
         return {"erased": len(rows)}
 

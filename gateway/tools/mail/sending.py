@@ -7,7 +7,6 @@ from gateway.agents import Tier
 from gateway.errors import CallError
 from gateway.tools.arguments import Text
 from gateway.tools.call import Call
-from gateway.tools.confirming import confirmed
 from gateway.tools.mail import MAIL, index, tool
 from gateway.tools.mail.attachments import Paths, from_parts, from_paths
 from gateway.tools.mail.boxes import Account, Store, enabled_accounts, open_store
@@ -17,6 +16,7 @@ from gateway.tools.mail.index import Entry
 from gateway.tools.mail.letters import Letter, letter_of
 from gateway.tools.plan import Plan
 from gateway.tools.timeline import RowId
+from gateway.tools.waiting import confirmed
 from gateway.workers.applescript import Ref
 
 _SENDS = ["send_mail"]

@@ -7,11 +7,11 @@ from gateway.agents import Tier
 from gateway.errors import CallError
 from gateway.tools.arguments import Name
 from gateway.tools.call import Call
-from gateway.tools.confirming import confirmed
 from gateway.tools.mail import MAIL, index, tool
 from gateway.tools.mail.boxes import open_store
 from gateway.tools.plan import Plan
 from gateway.tools.timeline import RowId
+from gateway.tools.waiting import confirmed
 from gateway.workers.applescript import its
 
 

@@ -11,13 +11,13 @@ from gateway.errors import CallError
 from gateway.rules import Subject
 from gateway.tools.arguments import Name
 from gateway.tools.call import Call
-from gateway.tools.confirming import confirmed
 from gateway.tools.contacts.directory import Directory, directory
 from gateway.tools.contacts.handles import bare
 from gateway.tools.messages import MESSAGES, STORE, tool
 from gateway.tools.messages.bodies import text_of
 from gateway.tools.messages.chats import Chat, labelled, resolve
 from gateway.tools.plan import Plan
+from gateway.tools.waiting import confirmed
 from gateway.workers.applescript import Ref, Term, its
 
 _WHOLE_HANDLE = re.compile(r"\+[0-9]{7,15}|[a-z0-9._%+'-]+@[a-z0-9-]+(\.[a-z0-9-]+)+")

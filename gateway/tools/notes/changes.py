@@ -2,11 +2,11 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from functools import partial
 from hashlib import sha256
 from weakref import WeakValueDictionary
 
-from gateway.errors import CallError
-from gateway.tools import marks
+from gateway.tools import marks, waiting
 from gateway.tools.call import Call
 from gateway.tools.notes import markup
 from gateway.tools.notes.library import Folder, Library, Note
@@ -16,6 +16,7 @@ from gateway.workers.applescript import AppError
 DELETES = "delete_note"
 _PREVIEW = 2000
 
+unconfirmed = partial(waiting.unconfirmed, "Notes")
 _rewriting: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
 
@@ -139,7 +140,3 @@ def content(note: Note) -> dict[str, str]:
 
 def named(call: Call, note: Note, id: str) -> dict[str, object]:
     return {"id": id, "title": note.title} if call.may_read else {"id": id}
-
-
-def unconfirmed(what: str) -> CallError:
-    return CallError("failed", f"Notes reported success, but did not {what}.", "Check in Notes before you try again.")

@@ -8,8 +8,8 @@ from typing import Any
 
 from gateway import clock
 from gateway.tools.call import Call
-from gateway.tools.files import unconfirmed
 from gateway.tools.lists import page, pick
+from gateway.tools.waiting import unconfirmed
 from gateway.workers.applescript import Ref, application, its
 
 PHOTOS = application("Photos", "com.apple.Photos")

@@ -5,7 +5,7 @@ from gateway.errors import CallError
 from gateway.rules import Subject
 from gateway.tools.arguments import Name
 from gateway.tools.call import Call
-from gateway.tools.files import IF_SHARED, guarded, recheck, sharing, told, unconfirmed
+from gateway.tools.files import IF_SHARED, guarded, recheck, sharing, told
 from gateway.tools.finder.trash import CREATED, remember_created
 from gateway.tools.lists import fold
 from gateway.tools.paths import IMAGES, MOVIES, transfers
@@ -13,6 +13,7 @@ from gateway.tools.photos import library, tool
 from gateway.tools.photos.library import PHOTOS, Album
 from gateway.tools.pictures import scratch
 from gateway.tools.plan import Plan
+from gateway.tools.waiting import unconfirmed
 from gateway.workers.applescript import Kind
 
 _MEDIA = IMAGES | MOVIES | {".dng", ".cr2", ".cr3", ".nef", ".arw", ".raf", ".orf", ".rw2"}

@@ -1,11 +1,11 @@
 """What Music and Spotify have in common. Each change is read back, since both report success for anything."""
 
-import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any, Literal, TypeVar
 
 from gateway.errors import CallError
+from gateway.tools import waiting
 from gateway.tools.call import Call
 from gateway.workers.applescript import AppError, NotRunning, Ref, Term, application
 from gateway.workers.applescript.failures import NO_SUCH_OBJECT, NOT_INSTALLED
@@ -65,12 +65,12 @@ class Player:
         return await self.until(lambda: self._status(call), holds, what)
 
     async def until(self, read: Callable[[], Awaitable[T]], holds: Callable[[T], object], what: str) -> T:
-        deadline = asyncio.get_running_loop().time() + SETTLE_SECONDS
-        while not holds(now := await read()):
-            if asyncio.get_running_loop().time() > deadline:
-                raise CallError("failed", f"{self.name.title()} did not {what}.", "Look at what it is doing now.")
-            await asyncio.sleep(0.05)
-        return now
+        async def held() -> tuple[T] | None:
+            return (now,) if holds(now := await read()) else None
+
+        if not (found := await waiting.until(SETTLE_SECONDS, held)):
+            raise CallError("failed", f"{self.name.title()} did not {what}.", "Look at what it is doing now.")
+        return found[0]
 
     async def _status(self, call: Call, launch: bool = False) -> Status:
         asked = self.app.read("player state", "player position")

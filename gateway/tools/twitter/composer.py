@@ -9,10 +9,10 @@ from gateway.errors import CallError
 from gateway.tools.browsers.browser import Tab
 from gateway.tools.browsers.opening import close
 from gateway.tools.browsers.scripts import Moved, Unanswered
-from gateway.tools.browsers.waiting import until
 from gateway.tools.hiding import openable
 from gateway.tools.twitter.site import ORIGIN, Post, PostId, Site, step, unconfirmed
 from gateway.tools.urls import MAX_LENGTH
+from gateway.tools.waiting import until
 from gateway.workers.applescript import AppError
 
 

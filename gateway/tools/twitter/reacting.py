@@ -6,11 +6,11 @@ from gateway.agents import Tier
 from gateway.errors import CallError
 from gateway.tools.arguments import Name
 from gateway.tools.browsers.scripts import Unanswered
-from gateway.tools.browsers.waiting import rest, until
 from gateway.tools.call import Call
 from gateway.tools.plan import Plan
 from gateway.tools.twitter import tool
 from gateway.tools.twitter.site import Post, Site, View, step, unconfirmed
+from gateway.tools.waiting import rest, until
 
 
 @tool.action(Tier.PROTECTED)

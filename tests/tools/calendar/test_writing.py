@@ -3,7 +3,7 @@ from datetime import datetime, timedelta
 import pytest
 
 from gateway.simulator.apps.calendar import calendar, event, furnish, identifier
-from gateway.tools import stored
+from gateway.tools import stored, waiting
 from gateway.tools.dates import today
 from tests.support.events import arrange, editing, objects, sent
 from tests.support.zones import time_zone
@@ -177,7 +177,7 @@ def test_the_next_read_shows_a_write_although_the_store_lags(me, world):
 
 
 def test_a_change_that_calendar_ignores_is_not_a_success(me, world, monkeypatch):
-    monkeypatch.setattr(stored, "PAUSES", (0,))
+    monkeypatch.setattr(waiting, "PATIENCE", 0)
     arrange(world, "Calendar", ignores_writes=True)
     answers = [
         me.call("apple_calendar.create_event", title="New"),

@@ -2,13 +2,13 @@ import pytest
 
 from gateway.simulator import messages_store as store
 from gateway.simulator.samples.messages import COLLEAGUE, FRIEND, STRANGER
-from gateway.tools import confirming
+from gateway.tools import waiting
 from tests.support.events import arrange, editing, sent
 
 
 @pytest.fixture(autouse=True)
 def _no_waiting(monkeypatch):
-    monkeypatch.setattr(confirming, "PATIENCE", 0)
+    monkeypatch.setattr(waiting, "PATIENCE", 0)
 
 
 def latest(me):
