@@ -12,7 +12,7 @@ import uvicorn
 from gateway.app import Gateway
 from gateway.errors import OwnerError
 from gateway.home import sole_server
-from gateway.protocol.connections import IDLE_SECONDS, Connection
+from gateway.protocol.connections import Connection
 from gateway.protocol.crowd import Crowd
 from gateway.settings import Settings
 from gateway.store import Store
@@ -36,7 +36,6 @@ class Server(uvicorn.Server):
             access_log=False,  # Sign-in links and authorization codes travel in URLs.
             proxy_headers=False,
             server_header=False,
-            timeout_keep_alive=IDLE_SECONDS,
             timeout_graceful_shutdown=DRAIN_SECONDS,
         )
         super().__init__(config)

@@ -104,13 +104,8 @@ class Connection(HttpToolsProtocol):
         super().connection_made(cast(asyncio.Transport, self._joining))
         self._crowd.make_room()
 
-    def connection_lost(self, exc: Exception | None) -> None:
-        super().connection_lost(exc)
-        self._unset_keepalive_if_required()  # After a reset, uvicorn's timer would keep all this for two minutes.
-
     def data_received(self, data: bytes) -> None:
         """Unlike uvicorn's, it logs nothing, since anyone can send anything."""
-        self._unset_keepalive_if_required()
         self._unparsed += len(data)
         if not self._deaf:
             try:
@@ -156,9 +151,11 @@ class Connection(HttpToolsProtocol):
         super().on_message_complete()
 
     def on_response_complete(self) -> None:
+        """Unlike uvicorn's, it sets no timer for each answer, since the sweep finds idle connections."""
         self._joining.flush()
         self.active_at, self._arrived = self.loop.time(), 0
-        super().on_response_complete()
+        if self.flow.read_paused and not self.transport.is_closing():
+            self.flow.resume_reading()
 
     def _hear_no_more(self) -> None:
         """The request under way is answered, and then the connection closes."""

@@ -9,6 +9,8 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote, urlencode
 
+from starlette.routing import Route
+
 from gateway import console, oauth
 from gateway.agents import SCOPES, Tier
 from gateway.tools.registry import declared_actions
@@ -21,7 +23,7 @@ from tests.support.owner import signed_in
 from tests.support.wire import STATUS, modern, open_session
 
 PRIVATE = "Sample private name"
-ROUTES = [*oauth.routes(), *console.routes()]
+ROUTES = [*(Route(path, lambda: None) for path in ("/healthz", "/healthz/{key}")), *oauth.routes(), *console.routes()]
 TEMPLATES = "".join(file.read_text() for file in sorted(Path(console.__file__).parent.glob("templates/**/*.html")))
 FIELDS = sorted({*re.findall(r'name="(\w+)"', TEMPLATES), "before", "show", "day", "seen", "next", "link", "code"})
 HEADERS = [

@@ -56,6 +56,7 @@ async def flood(trial):
             counts["idle connections"] += 1
             if len(parked) > 600:
                 await parked.popleft().aclose()
+        await asyncio.sleep(trial.size(0.04, 0))
 
     async def served(who, request, expected):
         started = time.monotonic()

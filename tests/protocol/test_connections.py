@@ -108,6 +108,7 @@ def test_a_connection_that_says_nothing_is_closed_but_a_quiet_stream_is_not(own,
     monkeypatch.setattr(connections, "IDLE_SECONDS", 0.1)
     monkeypatch.setattr(connections, "STALL_SECONDS", 0.1)
     assert until_closed(connect()) == b""
+    assert until_closed(connect(HEALTH + b"\r\n")).endswith(b"ok")
     assert len(served(own)) == 1
 
 
