@@ -5,6 +5,7 @@ import logging
 import sqlite3
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
+from functools import partial
 
 from starlette.applications import Starlette
 from starlette.requests import Request
@@ -35,6 +36,7 @@ from gateway.workers.mac import Mac
 logger = logging.getLogger(__name__)
 
 DAY = 86400
+RESTART_SECONDS = 1
 MAX_FORM = 64 * 1024
 
 
@@ -76,10 +78,9 @@ class Gateway:
             self.store.state.set("settings", self.settings.fingerprint)
             self.store.state.set("mac_home", str(self.mac.home))
         jobs = self.changes.watch, self.calls.approvals.watch, self.endpoint.lines.watch, self._errands, self._forget
+        more = self.notifier.watch, partial(keep_tallying, self.store), self.deadlines.watch, self.calls.bursts.watch
         async with asyncio.TaskGroup() as group:
-            tasks = [group.create_task(job()) for job in jobs]
-            tasks += map(group.create_task, [self.notifier.watch(), keep_tallying(self.store)])
-            tasks += map(group.create_task, [self.deadlines.watch(), self.calls.bursts.watch()])
+            tasks = [group.create_task(_keep_running(job)) for job in (*jobs, *more)]
             try:
                 yield
             finally:
@@ -110,6 +111,16 @@ class Gateway:
                 logger.error("Old records could not be removed: %s", error)
                 more = 0
             await asyncio.sleep(0.02 if more else 600)
+
+
+async def _keep_running(job: Callable[[], Awaitable[None]]) -> None:
+    """A fault in one background job must not end the server, or leave that job undone."""
+    while True:
+        try:
+            return await job()
+        except Exception:
+            logger.exception("A background job broke, and is started again")
+            await asyncio.sleep(RESTART_SECONDS)
 
 
 async def _healthz(request: Request) -> Response:

@@ -7,6 +7,8 @@ from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
 from typing import Any
 
+import orjson
+
 from gateway.errors import OwnerError
 from gateway.store import Store
 from gateway.store.changes import Changes
@@ -16,8 +18,9 @@ logger = logging.getLogger(__name__)
 
 async def run_errands(store: Store, changes: Changes, handlers: Mapping[str, Callable[..., Awaitable[object]]]) -> None:
     async def run(errand: int, kind: str, question: dict[str, Any]) -> None:
+        reply: dict[str, object]
         try:
-            reply = {"result": await handlers[kind](**question)}
+            reply = {"result": orjson.Fragment(orjson.dumps(await handlers[kind](**question)))}
         except OwnerError as error:
             reply = {"error": str(error)}
         except Exception:

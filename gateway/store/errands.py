@@ -21,7 +21,10 @@ class Errands:
 
     def ask(self, kind: str, seconds: float, /, **question: object) -> Any:
         """For a command: waits for the server's answer."""
-        values = kind, orjson.dumps(question).decode(), clock.now() + START_SECONDS
+        try:
+            values = kind, orjson.dumps(question).decode(), clock.now() + START_SECONDS
+        except orjson.JSONEncodeError as error:
+            raise OwnerError(f"That cannot be put to the gateway: {error}.") from None
         errand = self._db.execute("INSERT INTO errands (kind, question, start_by) VALUES (?, ?, ?)", values).lastrowid
         started = time.monotonic()
         try:
