@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Mapping
+from email.utils import getaddresses
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -31,8 +32,20 @@ def add_standing_rule(store: Store, agent: Agent, name: str, typed: Mapping[Kind
     home = Path(store.state.get("mac_home") or Path.home())
     # For these apps a rule's folder is a note folder, a calendar or a list.
     files = {"Notes", "Calendar", "Reminders", "Contacts"}.isdisjoint(action.apps)
-    subjects = [_subject(kind, value.strip(), home, files) for kind, values in typed.items() for value in values]
+    subjects = [
+        _subject(kind, each.strip(), home, files)
+        for kind, values in typed.items()
+        for value in values
+        for each in (_handles(value) if kind in ("recipient", "cc", "bcc") else [value])
+    ]
     return store.rules.add(agent.id, action.full_name, subjects, expires_at)
+
+
+def _handles(typed: str) -> list[str]:
+    """Addresses as a mail app shows them: several with commas between, each perhaps after a name."""
+    if "@" not in typed:
+        return typed.split(",")
+    return [address for _, address in getaddresses([typed])]
 
 
 def _subject(kind: Kind, value: str, home: Path, files: bool) -> Subject:

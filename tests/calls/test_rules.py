@@ -57,6 +57,12 @@ def test_forwarding_and_replying_carry_nothing_that_the_rule_does_not_name(agent
     me.ok("apple_mail.forward", id=mail.REPORT, to="a@example.com")
 
 
+def test_a_rule_takes_addresses_as_a_mail_app_shows_them(agent):
+    me = agent()
+    allow(me, "apple_mail.send", recipient='"Sender, Sample" <a@example.com>, b@example.com')
+    me.ok("apple_mail.send", **LETTER | {"to": "a@example.com, b@example.com"})
+
+
 def test_a_group_needs_each_of_its_members_named(agent):
     me = agent()
     allow(me, "apple_messages.send", recipient=[COLLEAGUE, FRIEND])
