@@ -17,6 +17,10 @@ def new_id(kind: str) -> str:
     return f"{kind}_{secrets.token_hex(8)}"
 
 
+def is_id(kind: str, text: str) -> bool:
+    return re.fullmatch(f"{kind}_[0-9a-f]{{16}}", text) is not None
+
+
 def digest(secret: str) -> bytes:
     # A plain hash is enough: 256 random bits leave nothing to guess.
     return hashlib.sha256(secret.encode()).digest()

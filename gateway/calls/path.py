@@ -20,6 +20,7 @@ from gateway.calls.outcome import Outcome
 from gateway.calls.own_tool import OwnCall, gateway
 from gateway.calls.policy import Policy
 from gateway.calls.runner import Runner
+from gateway.credentials import is_id
 from gateway.errors import CallError
 from gateway.settings import Settings
 from gateway.store import Store
@@ -59,6 +60,10 @@ class Calls:
             except CallError as error:
                 entry.reason = error.message
                 outcome = Outcome.error(error, may_read=Tier.READ in caller.agent.grant.tiers)
+            except sqlite3.Error:
+                raise
+            except Exception as error:
+                outcome, entry.reason = _breakdown(error, entry), "The gateway met a fault."
             entry.finish(outcome.result, started)
             self._record(entry)
         except Exception as error:
@@ -76,7 +81,7 @@ class Calls:
             raise CallError("invalid_arguments", "The arguments hold a number that is too large.", "")
         job = self.jobs.make(caller, tool, given, entry)
         if own and action is not BATCH:
-            entry.approval_id = job.arguments.get("approval_id", "")[:32] or None
+            entry.approval_id = named if is_id("req", named := job.arguments.get("approval_id", "")) else None
             return await self.runner.run(job)
         self.runner.keep_secrets_unseen(job)
         if job.action.plans or job.decision.verdict == "ask" or action is BATCH:
@@ -123,6 +128,8 @@ def _breakdown(error: Exception, entry: Entry) -> Outcome:
     else:
         logger.error("A call of %r broke", entry.tool[:64], exc_info=error)
         cause = "The gateway met a fault, which the owner's log describes."
+    if entry.approval_id and entry.result != "pending":
+        return Outcome.error(CallError("unavailable", cause, f"Use `wait` to learn how {entry.approval_id} stands."))
     if entry.approval_id is None and any(each.row is not None for each in (entry, *entry.steps)):
         return Outcome.error(CallError("outcome_unknown", cause, "It may have taken effect. Check before you retry."))
     return Outcome.error(CallError("unavailable", f"{cause} Nothing was changed.", "Try again shortly."))

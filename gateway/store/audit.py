@@ -171,6 +171,9 @@ def _bounded(arguments: bytes) -> str:
     kept: dict[str, object] = {}
     room = MAX_ARGUMENTS
     for name, value in orjson.loads(whole).items():
+        # A call may carry any number of nulls, which would crowd out what it asked for.
+        if value is None:
+            continue
         text = value if isinstance(value, str) else orjson.dumps(value).decode()
         room -= min(len(name), 64) + min(len(text), MAX_VALUE) + 6
         if room < 0:
