@@ -50,6 +50,9 @@ class LostInFlight(CallError):
         super().__init__("outcome_unknown", message, "It may have taken effect. Check before you try again.")
         self.cause = cause
 
+    def harmless(self) -> CallError:
+        return CallError(self.cause, self.message, "Nothing was changed. Try again.")
+
 
 class OwnerError(Exception):
     """A fault in the owner's settings or request. The text names the cause and, where there is one, the fix."""

@@ -69,10 +69,13 @@ class Rule:
     approval_id: str | None
     """The request with whose approval a timed grant was given. None for a standing rule."""
     created_at: float
+    tier: str | None
+    """That request's, so that leave to look is never leave to change."""
 
-    def covers(self, action: str, subjects: Collection[Subject], unsafe: bool) -> bool:
+    def covers(self, action: str, subjects: Collection[Subject], tier: str | None) -> bool:
         """Every subject must be named. A rule that names some never covers a call that has none to check."""
-        if action != self.action or (unsafe and self.approval_id is None) or (self.subjects and not subjects):
+        fits = tier != "unsafe" if self.approval_id is None else tier == self.tier
+        if action != self.action or not fits or (self.subjects and not subjects):
             return False
         return all(any(named.covers(subject) for named in self.subjects) for subject in subjects)
 

@@ -61,7 +61,7 @@ class Approvals:
             return None
         job.entry.approval_id = earlier.id
         job.entry.reason = "It is the same as an earlier request, so it did not run again."
-        return self._deliver(earlier)
+        return self._deliver(earlier, job.caller.agent)
 
     def require_room(self, agent: Agent) -> None:
         if sum(not approval.overdue for approval in self._store.approvals.open(agent.id)) >= MAX_OPEN:
@@ -70,6 +70,7 @@ class Approvals:
 
     def ask(self, job: Job, advice: Sequence[str]) -> Outcome:
         agent, entry, now, fingerprint = job.caller.agent, job.entry, clock.now(), job.fingerprint()
+        self._runner.check_again(job)
         self.require_room(agent)
         self._limits.charge(agent, Allowance.PROTECTED, entry)
         earlier = self._store.approvals.latest(agent.id, fingerprint)
@@ -96,17 +97,14 @@ class Approvals:
         self._store.approvals.add(approval, entry)
         for tell in self.on_request:
             tell(approval)
-        return self._deliver(approval)
+        return self._deliver(approval, agent)
 
     async def wait(self, agent: Agent, approval_id: str, seconds: float) -> Outcome:
         await self._changes.until(lambda: self._own(agent, approval_id).finished_at, seconds)
         approval = self._own(agent, approval_id)
         caller = self._store.tokens.caller(agent.id, approval.token_id)
         self._runner.admit(caller)
-        if approval.status == "done" and approval.tier not in caller.agent.grant.tiers:
-            message = f"That request ran, but this agent no longer holds the {approval.tier} tier."
-            raise CallError("not_allowed", message, "Do not repeat it.")
-        return self._deliver(approval)
+        return self._deliver(approval, caller.agent)
 
     async def decided(self, approval: Approval, seconds: float) -> None:
         """Returns once the request is no longer pending, or after `seconds`."""
@@ -156,7 +154,9 @@ class Approvals:
                 outcome = Outcome.error(LostInFlight("unavailable", "It broke off partway, on a fault in the gateway."))
             if outcome is not None:
                 entry.finish(outcome.result, started)
-                await self._keep(approval, outcome, entry)
+                # `read` shapes every result and error, and a batch can hold steps of any tier.
+                needs = caller.agent.grant.tiers & {Tier.READ, Tier.CAPTURE, approval.tier}
+                await self._keep(approval, outcome.packed(needs), entry)
         except Exception:
             # Still `approved`, so nothing has run and it is safe for `watch` to try again.
             logger.exception("The approved request %s could not be started", approval.id)
@@ -181,14 +181,12 @@ class Approvals:
         job.entry = entry
         return await self._runner.run(job)
 
-    async def _keep(self, approval: Approval, outcome: Outcome, entry: Entry) -> None:
+    async def _keep(self, approval: Approval, packed: bytes, entry: Entry) -> None:
         """Stores the result, outlasting a database that is locked or full for a while."""
         statuses: dict[str, Status] = {"ok": "done", "outcome_unknown": "unknown"}
         while True:
             try:
-                return self._store.approvals.finish(
-                    approval, statuses.get(outcome.result, "failed"), outcome.packed(), entry
-                )
+                return self._store.approvals.finish(approval, statuses.get(entry.result, "failed"), packed, entry)
             except sqlite3.OperationalError:
                 if self._changes.stopping:
                     return None
@@ -200,13 +198,14 @@ class Approvals:
             raise CallError("not_found", "This agent has no request with that id.", "Use the id from `pending`.")
         return approval
 
-    def _deliver(self, approval: Approval) -> Outcome:
+    def _deliver(self, approval: Approval, agent: Agent) -> Outcome:
         if approval.standing in ("pending", "approved", "running"):
             return Outcome.pending(approval, self.url(approval))
+        packed = approval.outcome or Outcome.error(_ending(approval)).packed()
+        outcome = Outcome.unpacked(packed, approval.finished_at or approval.expires_at, agent.grant.tiers)
         if not approval.delivered:
             self._store.approvals.mark_delivered(approval)
-        packed = approval.outcome or Outcome.error(_ending(approval)).packed()
-        return Outcome.unpacked(packed, approval.finished_at or approval.expires_at)
+        return outcome
 
 
 def _ending(approval: Approval) -> CallError:

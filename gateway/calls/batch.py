@@ -55,6 +55,9 @@ class Batches:
             tier = Tier.UNSAFE if Tier.UNSAFE in tiers else tiers[0]
             batch.decide(Decision("ask", tier, f"{len(tiers)} of its {len(calls)} steps need approval."))
         else:
+            # Each of these is charged as it runs, and running out must not leave the batch half done.
+            if protected := sum(job.decision.uses_protected_allowance for job in batch.steps):
+                self._limits.require(caller.agent, Allowance.PROTECTED, protected)
             batch.decide(Decision("run", None, "None of its steps needs approval."))
 
     async def run(

@@ -9,8 +9,10 @@ from gateway.agents import Tier
 from gateway.calls.jobs import Job
 from gateway.calls.outcome import Outcome
 from gateway.errors import CallError
+from gateway.store.rules import Rules
 
 SECONDS = 10
+_RAN = ("ok", "outcome_unknown")
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,7 +24,8 @@ class _Latest:
 
 
 class Duplicates:
-    def __init__(self) -> None:
+    def __init__(self, rules: Rules) -> None:
+        self._rules = rules
         self._latest: dict[int, _Latest] = {}
         self._under_way: dict[tuple[int, bytes], asyncio.Event] = {}
 
@@ -51,9 +54,14 @@ class Duplicates:
                 del self._latest[agent]
 
     def _keep(self, job: Job, fingerprint: bytes, outcome: Outcome) -> Outcome:
-        unasked = job.decision.verdict == "run" and not job.undoes
-        lasting = any(map(_lasts, job.steps or [job]))
-        if unasked and lasting and job.entry.approval_id is None and outcome.result in ("ok", "outcome_unknown"):
+        if job.entry.approval_id:
+            # It collected an approved result, and under a timed grant its twin would run unasked.
+            keep = outcome.result in _RAN and bool(self._rules.for_call(job.caller.agent.id, job.action.full_name))
+        elif job.steps:
+            keep = any(_lasts(step) and step.entry.result in _RAN for step in job.steps)
+        else:
+            keep = outcome.result in _RAN and job.decision.verdict == "run" and not job.undoes and _lasts(job)
+        if keep:
             self._latest[job.caller.agent.id] = _Latest(fingerprint, job.action.tool, clock.now() + SECONDS, outcome)
         return outcome
 

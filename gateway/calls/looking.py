@@ -7,14 +7,10 @@ from pathlib import Path
 from typing import Any, NoReturn, TypeVar
 
 from gateway.calls.jobs import Job
-from gateway.tools.call import Call
+from gateway.tools.call import LOOKING_COMMANDS, LOOKING_OPERATIONS, Call
 from gateway.workers.applescript import Event, NotRunning
-from gateway.workers.applescript.events import IS_RUNNING
 
 T = TypeVar("T")
-
-_OPERATIONS = ("apps.running", "windows.get", "windows.list")
-_COMMANDS = ("get", "count", "exists", IS_RUNNING)
 
 
 class _WouldAct(BaseException):
@@ -26,12 +22,12 @@ class _Looking(Call):
     changes: bool
 
     async def hs(self, operation: str, /, *, deadline: float = 10, **data: object) -> Any:
-        if operation not in _OPERATIONS:
+        if operation not in LOOKING_OPERATIONS:
             raise _WouldAct
         return await Call.hs(self, operation, deadline=deadline, **data)
 
     async def send(self, event: Event, *, deadline: float = 30) -> Any:
-        if event.command not in _COMMANDS:
+        if event.command not in LOOKING_COMMANDS:
             raise _WouldAct
         try:
             return await Call.send(self, event.without_launching(), deadline=deadline)

@@ -1,7 +1,7 @@
 """The four forms of a call's result. Every result passes through here, where secrets are removed."""
 
 import base64
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any, Self
 
@@ -75,8 +75,10 @@ class Outcome:
         images = [image for each in ran for image in each.images]
         for number, step in enumerate(steps, 1):
             if error := step.get("error"):
-                message = f"Step {number} failed, so none after it ran. {error['message']}"
-                json = _encode({"status": "error", "error": error | {"message": message, "steps": steps}})
+                # The step's own words, such as "Nothing was changed. Try again.", are not true of the whole batch.
+                message = f"Step {number} failed, so none after it ran. Of that step alone: {error['message']}"
+                hint = "The steps marked ok took effect, so do not repeat them." if len(ran) > 1 else error["hint"]
+                json = _encode({"status": "error", "error": error | {"message": message, "hint": hint, "steps": steps}})
                 return cls(error["code"], json, f"{error['code']}: {message} {json.decode()}", images)
         return cls("ok", _encode({"status": "ok", "result": {"steps": steps}}), images=images)
 
@@ -92,14 +94,17 @@ class Outcome:
         json = _encode(orjson.loads(self.json) | {"duplicate": True})
         return replace(self, json=json, prose=f"{note} {self.prose or json.decode()}")
 
-    def packed(self) -> bytes:
-        """For keeping until the agent collects it."""
-        return orjson.dumps([self.result, orjson.Fragment(self.json), self.prose, self.images])
+    def packed(self, needs: Collection[str] = ()) -> bytes:
+        """For keeping until the agent collects it, when it must still hold the tiers that it `needs`."""
+        return orjson.dumps([self.result, orjson.Fragment(self.json), self.prose, self.images, sorted(needs)])
 
     @classmethod
-    def unpacked(cls, packed: bytes, completed_at: float) -> Self:
+    def unpacked(cls, packed: bytes, completed_at: float, tiers: Collection[str]) -> Self:
         """A kept outcome, marked with when it came about."""
-        result, body, prose, images = orjson.loads(packed)
+        result, body, prose, images, needs = orjson.loads(packed)
+        if lost := [tier for tier in needs if tier not in tiers]:
+            message = f"That request ended with `{result}`, but this agent no longer holds the {lost[0]} tier."
+            raise CallError("not_allowed", message, "Do not repeat it.")
         when = clock.iso(completed_at)
         return cls(result, _encode(body | {"completed_at": when}), prose and f"{prose} (At {when}.)", images)
 

@@ -82,7 +82,7 @@ class Policy:
     def apply(self, rules: Iterable[Rule], asking: Decision, action: Action, plan: Plan | None) -> Decision:
         """A rule only ever turns "ask" into "run", and never for shutting down, restarting or logging out."""
         for rule in rules if action.tier is not Tier.BLOCKED else ():
-            if rule.covers(action.full_name, plan.subjects if plan else (), unsafe=asking.tier is Tier.UNSAFE):
+            if rule.covers(action.full_name, plan.subjects if plan else (), asking.tier):
                 return Decision("run", asking.tier, f"The owner's {rule.noun} {rule.id} allows it.", rule=rule.id)
         return asking
 

@@ -20,6 +20,7 @@ from gateway.store import Store
 from gateway.store.approvals import Step
 from gateway.store.audit import Entry
 from gateway.store.undo import Undoable
+from gateway.workers.turns import after_waiting
 
 logger = logging.getLogger(__name__)
 
@@ -30,7 +31,7 @@ class _HeldBack(CallError):
 
 class Runner:
     def __init__(self, jobs: Jobs, store: Store, policy: Policy, limits: Limits, settings: Settings) -> None:
-        self.duplicates = Duplicates()
+        self.duplicates = Duplicates(store.rules)
         self._jobs = jobs
         self._store = store
         self._policy = policy
@@ -53,16 +54,20 @@ class Runner:
             job.decide(self._policy.decide(job.caller.agent.grant, job.action, job.arguments))
         if job.action.plans:
             await self.resolve(job)
-            job.caller = self._store.tokens.caller(job.caller.agent.id, job.caller.token_id)
-            self.admit(job.caller)
-            if job.caller.agent.grant != job.call.agent.grant:
-                raise CallError("conflict", "The owner changed this agent's grant meanwhile.", "Call again.")
         elif job.decision.verdict != "ask":
             return
+        self.check_again(job)
         job.decide(self._policy.decide(job.caller.agent.grant, job.action, job.arguments, job.plan))
         if job.decision.verdict == "ask":
             rules = self._store.rules.for_call(job.caller.agent.id, job.action.full_name)
             job.decide(self._policy.apply(rules, job.decision, job.action, job.plan))
+
+    def check_again(self, job: Job) -> None:
+        """For after any wait: the agent must still be let in, and on the same terms."""
+        job.caller = self._store.tokens.caller(job.caller.agent.id, job.caller.token_id)
+        self.admit(job.caller)
+        if job.caller.agent.grant != job.call.agent.grant:
+            raise CallError("conflict", "The owner changed this agent's grant meanwhile.", "Call again.")
 
     async def resolve(self, job: Job) -> None:
         job.plan = await self._guarded(job, job.action.handler(job.call, **job.arguments), changes=False)
@@ -105,8 +110,10 @@ class Runner:
             self.duplicates.note_change(job)
         if job.undoes and not self._store.undo.claim(job.undoes):
             raise CallError("conflict", "That change has been undone already.", "")
-        job.call.answers, job.call.may_capture = 0, partial(self._may_capture, job)
+        job.call.acted, job.call.may_capture = False, partial(self._may_capture, job)
         work = job.plan.run() if job.plan else job.action.handler(job.call, **job.arguments)
+        # The owner's undo has no token, and no pause stops it.
+        before = after_waiting.set(partial(self._still_wanted, job) if changes and job.caller.token_id else None)
         try:
             value = await self._guarded(job, work, changes)
         except CallError as error:
@@ -114,6 +121,7 @@ class Runner:
                 self._store.undo.release(job.undoes)
             raise
         finally:
+            after_waiting.reset(before)
             if job.call.inverses and not job.undoes:
                 self._keep_inverses(job)
         if job.undoes:
@@ -137,6 +145,11 @@ class Runner:
         message = f"Capture and unsafe actions are held back, because {why}."
         raise _HeldBack("unavailable", message, f"Try again in {wait} seconds.", retry_after=wait)
 
+    def _still_wanted(self, job: Job) -> None:
+        """A change that has begun is seen through, so that it is not left half made."""
+        if not job.call.acted:
+            self.check_again(job)
+
     def _may_capture(self, job: Job) -> None:
         self.admit(self._store.tokens.caller(job.caller.agent.id, job.caller.token_id))
         self.keep_secrets_unseen(job)
@@ -152,11 +165,9 @@ class Runner:
         except _HeldBack:
             raise
         except LostInFlight as error:
-            if changes:
-                raise
-            raise CallError(error.cause, error.message, "Nothing was changed. Try again.") from None
+            raise (error if changes else error.harmless()) from None
         except CallError as error:
-            if changes and job.call.answers and error.code in ("timeout", "unavailable"):
+            if changes and job.call.acted and error.code in ("timeout", "unavailable"):
                 raise LostInFlight("unavailable", f"It broke off partway. {error.message}") from None
             if error.code == "invalid_arguments" and not error.hint:
                 error.hint = job.asked.usage
@@ -166,7 +177,7 @@ class Runner:
         except Exception:
             logger.exception("%s broke", job.action.full_name)
             message = f"{job.action.full_name} met a fault in the gateway, which the owner's log describes."
-            if changes and job.call.answers:
+            if changes and job.call.acted:
                 raise LostInFlight("unavailable", message) from None
             raise CallError("failed", message, "Tell the owner.") from None
 

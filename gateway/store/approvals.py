@@ -123,7 +123,7 @@ class Approval:
     @property
     def how_it_went(self) -> str:
         """For the owner. Of a result, only an error is told: the rest is the agent's alone."""
-        result, body, prose, _ = orjson.loads(self.outcome) if self.outcome else ("", None, None, None)
+        result, body, prose, *_ = orjson.loads(self.outcome) if self.outcome else ("", None, None)
         if result == "dry_run":
             return "Approved, but the agent is on a dry run, so nothing was done."
         if self.steps and prose and body:
@@ -222,7 +222,7 @@ class Approvals:
             raise OwnerError("This request can only be approved once. It cannot be allowed for a time.")
         if approval.tier == "unsafe" and until > clock.now() + MAX_UNSAFE_SECONDS:
             raise OwnerError("An unsafe action hands over the whole Mac, and can be allowed for 30 minutes at most.")
-        self._rules.add(approval.agent_id, approval.full_name, approval.subjects, until, approval.id)
+        self._rules.add(approval.agent_id, approval.full_name, approval.subjects, until, approval.id, approval.tier)
 
     def withdraw(self, approval: Approval, status: Literal["expired", "cancelled"], reason: str) -> bool:
         """Ends a request that has not started, and says whether it was in time."""

@@ -21,17 +21,23 @@ class Rules:
         self._audit = audit
 
     def add(
-        self, agent_id: int, action: str, subjects: Iterable[Subject], expires_at: float, approval_id: str | None = None
+        self,
+        agent_id: int,
+        action: str,
+        subjects: Iterable[Subject],
+        expires_at: float,
+        approval_id: str | None = None,
+        tier: str | None = None,
     ) -> Rule:
         rule = Rule(
-            new_id("rule"), agent_id, action, tuple(dict.fromkeys(subjects)), expires_at, approval_id, clock.now()
+            new_id("rule"), agent_id, action, tuple(dict.fromkeys(subjects)), expires_at, approval_id, clock.now(), tier
         )
         named = orjson.dumps(rule.subjects, default=list).decode()
         with self._db.transaction():
             self._db.execute("DELETE FROM rules WHERE expires_at <= ?", (rule.created_at,))
             self._db.execute(
-                "INSERT INTO rules VALUES (?, ?, ?, ?, ?, ?, ?)",
-                (rule.id, agent_id, action, named, expires_at, approval_id, rule.created_at),
+                "INSERT INTO rules VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+                (rule.id, agent_id, action, named, expires_at, approval_id, rule.created_at, tier),
             )
             allowed = f"{describe(action, rule.subjects)} until {clock.iso(expires_at)}"
             self._audit.owner("add_rule", f"The owner's {rule.noun} {rule.id} allows {allowed}.", agent_id)

@@ -7,13 +7,19 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from gateway.agents import Agent, Place, Tier
+from gateway.errors import CallError, LostInFlight
 from gateway.settings import Settings
 from gateway.tools.action import Inverse
 from gateway.workers.applescript import Event
+from gateway.workers.applescript.events import IS_RUNNING
 from gateway.workers.commands import Output
 from gateway.workers.mac import Mac
 
 T = TypeVar("T")
+
+LOOKING_OPERATIONS = ("apps.running", "windows.get", "windows.list")
+LOOKING_COMMANDS = ("get", "count", "exists", IS_RUNNING)
+_UNSENT = ("timeout", "unavailable", "paused", "not_allowed", "conflict")
 
 
 @dataclass(slots=True)
@@ -21,8 +27,8 @@ class Call:
     agent: Agent
     mac: Mac
     settings: Settings
-    answers: int = field(default=0, init=False)
-    """How many worker requests have been answered. After the first, a breakdown may leave a change half made."""
+    acted: bool = field(default=False, init=False)
+    """Whether a worker has taken a request that can change things. A breakdown may then leave a change half made."""
     inverses: list[tuple[str, str, dict[str, object]]] = field(default_factory=list, init=False)
     successors: dict[str, str] = field(default_factory=dict, init=False)
 
@@ -59,33 +65,46 @@ class Call:
 
     async def hs(self, operation: str, /, *, deadline: float = 10, **data: object) -> Any:
         """Runs one of the Spoon's named operations."""
-        return await self._counted(self.mac.hammerspoon.request(self.agent.id, operation, data, deadline))
+        request = self.mac.hammerspoon.request(self.agent.id, operation, data, deadline)
+        return await (self._looking if operation in LOOKING_OPERATIONS else self._acting)(request)
 
     async def send(self, event: Event, *, deadline: float = 30) -> Any:
         """Sends one Apple event."""
-        return await self._counted(self.mac.applescript.send(self.agent.id, event, deadline))
+        request = self.mac.applescript.send(self.agent.id, event, deadline)
+        return await (self._looking if event.command in LOOKING_COMMANDS else self._acting)(request)
 
     async def script(self, source: str, *, deadline: float = 60) -> dict[str, Any]:
         """Runs AppleScript source, which only an `unsafe` action may do."""
-        return await self._counted(self.mac.applescript.script(self.agent.id, source, deadline))
+        return await self._acting(self.mac.applescript.script(self.agent.id, source, deadline))
 
     async def command(self, *argv: str | int | Path, stdin: bytes = b"", deadline: float = 15) -> Output:
         """Runs a program. An option must be a `Flag`, so that no value can become one."""
-        return await self._counted(self.mac.commands.run(self.agent.id, argv, deadline, stdin))
+        return await self._acting(self.mac.commands.run(self.agent.id, argv, deadline, stdin))
 
     async def query(self, store: Path, reader: Callable[[sqlite3.Connection], T], *, deadline: float = 30) -> T:
         """Reads one of an app's SQLite stores, in a thread."""
-        return await self._counted(self.mac.databases.read(self.agent.id, store, reader, deadline))
+        return await self._looking(self.mac.databases.read(self.agent.id, store, reader, deadline))
 
     async def files(self, work: Callable[[], T], *, deadline: float = 20) -> T:
         """Does file work in a thread, since a permission prompt can block it for hours."""
-        return await self._counted(self.mac.databases.files(self.agent.id, work, deadline))
+        return await self._acting(self.mac.databases.files(self.agent.id, work, deadline))
 
     async def look(self, work: Callable[[], T], *, deadline: float = 20) -> T:
         """File work that changes nothing, which `explain` may therefore do too."""
-        return await Call.files(self, work, deadline=deadline)
+        return await self._looking(self.mac.databases.files(self.agent.id, work, deadline))
 
-    async def _counted(self, request: Awaitable[T]) -> T:
-        answer = await request
-        self.answers += 1
-        return answer
+    async def _acting(self, request: Awaitable[T]) -> T:
+        sent = True
+        try:
+            return await request
+        except CallError as error:
+            sent = error.code not in _UNSENT
+            raise
+        finally:
+            self.acted |= sent
+
+    async def _looking(self, request: Awaitable[T]) -> T:
+        try:
+            return await request
+        except LostInFlight as error:
+            raise (error if self.acted else error.harmless()) from None

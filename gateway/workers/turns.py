@@ -2,8 +2,13 @@
 
 import asyncio
 from collections import deque
+from collections.abc import Callable
+from contextvars import ContextVar
 
 from gateway.errors import CallError
+
+after_waiting: ContextVar[Callable[[], None] | None] = ContextVar("after_waiting", default=None)
+"""Raises if the request that has waited for its turn is no longer to be sent. The call path sets it."""
 
 
 class Turns:
@@ -32,10 +37,12 @@ class Turns:
         try:
             async with asyncio.timeout(seconds):
                 await turn
+            if check := after_waiting.get():
+                check()
         except TimeoutError:
             self._leave(agent, turn)
             raise CallError("timeout", f"{self._worker} stayed busy, so nothing was sent.", "Try again.") from None
-        except asyncio.CancelledError:
+        except BaseException:
             self._leave(agent, turn)
             raise
 

@@ -13,7 +13,9 @@ CREATE TABLE rules (
     subjects TEXT NOT NULL,
     expires_at REAL NOT NULL,
     approval_id TEXT,
-    created_at REAL NOT NULL
+    created_at REAL NOT NULL,
+    -- That of the request with which a timed grant was given.
+    tier TEXT
 );
 CREATE INDEX rules_by_agent ON rules (agent_id, action);
 
