@@ -16,7 +16,7 @@ from gateway.workers.applescript.events import Event
 from gateway.workers.applescript.failures import Refusal
 
 _SCRIPT = re.compile(r"// (\S+\.js)\n.*?^(\{\"origin\".*?)$", re.MULTILINE | re.DOTALL)
-_CODE = re.compile(r"; else try \{\n(.*)\n\} catch", re.DOTALL)
+_CODE = re.compile(r"; else (\w+): try \{\n(?P<code>.*)\n;break \1 \} catch", re.DOTALL)
 _TITLES = {"example.com": "Example Domain", "x.com": "X"}
 
 
@@ -89,7 +89,7 @@ class Browser(Model):
         if script[1] == "twitter/x.js":
             return json.dumps(x_site.step(self.root, tab, address(tab), data))
         answer = json.dumps(self._step(tab, data))
-        return self._evaluate(tab, code[1].strip(" ;\n")) if (code := _CODE.search(source)) else answer
+        return self._evaluate(tab, code["code"].strip(" ;\n")) if (code := _CODE.search(source)) else answer
 
     def _step(self, tab: Node, data: dict[str, Any]) -> object:
         match data["step"]:

@@ -1,6 +1,7 @@
 """Running the package's fixed scripts in a page. What varies reaches them as JSON, never as code."""
 
 import json
+import secrets
 from functools import cache
 from importlib.resources import files
 from typing import Any, TypeVar
@@ -38,7 +39,10 @@ def agents_source(code: str, origin: str, mark: str) -> str:
     """The one place where an agent's text becomes code. It is not given to `eval`, which many sites forbid."""
     start = source("browsers/page.js", origin, step="mark", mark=mark)
     caught = f"catch (error) {{ {json.dumps(THREW)} + error }}"
-    return f"if ({start} === {json.dumps(MOVED)}) {json.dumps(MOVED)}; else try {{\n{code}\n}} {caught}"
+    # Code that closed the block would escape the origin check. It cannot know the label, so then nothing parses.
+    label = f"_{secrets.token_hex(8)}"
+    block = f"{label}: try {{\n{code}\n;break {label} }} {caught}"
+    return f"if ({start} === {json.dumps(MOVED)}) {json.dumps(MOVED)}; else {block}"
 
 
 async def run(browser: Browser, tab: Tab, script: str, form: type[T], **data: object) -> T:

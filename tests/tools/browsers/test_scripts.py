@@ -41,6 +41,8 @@ def test_data_stays_data(page, step):
 def test_nothing_runs_on_another_origin(page, step):
     assert evaluate(page, source("browsers/page.js", OTHER, step="mark", mark="a")) == MOVED
     assert evaluate(page, agents_source("document.title = 'Ran'; function planted() {}", OTHER, "a")) == MOVED
+    for outside in ("document.title = 'Ran';", "function planted() {}"):
+        evaluate(page, agents_source(f"}} catch {{}} {outside} try {{", OTHER, "a"))
     assert page.evaluate("[document.title, typeof macGatewayRan, typeof planted]") == [
         "Sample",
         "undefined",
