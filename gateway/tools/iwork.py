@@ -41,7 +41,11 @@ def _declare(name: str, endings: str) -> Editor:
 
     @tool.action(Tier.WRITE, name=f"{name.lower()}_export_pdf", protected_if=IF_SHARED, apps=[name])
     async def export_pdf(call: Call, path: Name, document: Name | None = None) -> Plan:
-        """Export to a new .pdf file."""
+        """Export to a new .pdf file.
+
+        Public reports differ on whether version 15 of these apps exports for a script, so that is unconfirmed. If no
+        PDF arrives, the answer is an error.
+        """
         return await _export(call, editor, path, document)
 
     return editor

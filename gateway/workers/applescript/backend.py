@@ -3,6 +3,7 @@
 import math
 import struct
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import Any
 
 import aem
@@ -18,12 +19,14 @@ _ATTRIBUTES = {
     b"csig": aem.ae.newdesc(aem.kae.typeUInt32, struct.pack("I", aem.kae.kAECaseIgnoreMask)),
 }
 _TICKS = 60
+# From version 15 these are separate apps, which a Mac can have in place of the older ones or beside them.
+_SUCCESSORS = {f"com.apple.iWork.{name}": f"com.apple.{name}" for name in ("Pages", "Numbers", "Keynote")}
 
 
 class RealApps:
     def __init__(self) -> None:
-        self._paths: dict[App, str] = {}
-        self._codecs: dict[App, Codecs] = {}
+        self._paths: dict[App, list[str]] = {}
+        self._codecs: dict[str, Codecs] = {}
 
     def running(self, app: App) -> bool:
         try:
@@ -67,18 +70,23 @@ class RealApps:
         return [f"the {table} {name!r}" for table in terms for name in terms[table] if not known.has(table, name)]
 
     def _path(self, app: App) -> str:
-        if app not in self._paths:
-            try:
-                self._paths[app] = aem.findapp.byid(app.bundle_id)
-            except aem.findapp.ApplicationNotFoundError as error:
-                raise Refusal(NOT_INSTALLED) from error
-        return self._paths[app]
+        """Of two installed versions, the one that is running, or else the newer."""
+        if not (paths := self._paths.get(app)):
+            paths = self._paths[app] = []
+            for bundle_id in filter(None, (_SUCCESSORS.get(app.bundle_id), app.bundle_id)):
+                with suppress(aem.findapp.ApplicationNotFoundError):
+                    paths.append(aem.findapp.byid(bundle_id))
+        if not paths:
+            raise Refusal(NOT_INSTALLED)
+        if len(paths) == 1:
+            return paths[0]
+        return next(filter(aem.Application.processexistsforpath, paths), paths[0])
 
     def _dictionary(self, app: App) -> Codecs:
-        if app not in self._codecs:
-            try:
-                sdef = aem.ae.scriptingdefinitionfromurl(aem.ae.convertpathtourl(self._path(app), 0))
-            except aem.ae.MacOSError as error:
-                raise Unsupported(f"{app.name} has no scripting dictionary (error {error.args[0]}).") from error
-            self._codecs[app] = Codecs(app, Terms(app.name, sdef))
-        return self._codecs[app]
+        try:
+            if (path := self._path(app)) not in self._codecs:
+                sdef = aem.ae.scriptingdefinitionfromurl(aem.ae.convertpathtourl(path, 0))
+                self._codecs[path] = Codecs(app, Terms(app.name, sdef))
+        except aem.ae.MacOSError as error:
+            raise Unsupported(f"{app.name} has no scripting dictionary (error {error.args[0]}).") from error
+        return self._codecs[path]

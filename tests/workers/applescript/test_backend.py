@@ -19,6 +19,7 @@ from tests.support.apple.dictionaries import sdef
 
 NOTES = application("Notes", "com.apple.Notes")
 NOTE = NOTES.every("note").by_id("p1")
+OLD, NEW = "com.apple.iWork.Pages", "com.apple.Pages"
 
 
 @pytest.fixture
@@ -156,3 +157,14 @@ def test_a_date_before_the_year_one_is_no_date(backend):
     distant_past = -63_114_076_800 + 3_061_152_000
     answer(result=ae.newdesc(b"ldt ", struct.pack("q", distant_past)))
     assert send(backend, NOTE.get("creation date")) is None
+
+
+@pytest.mark.parametrize(
+    ("installed", "running", "chosen"),
+    [([OLD], None, OLD), ([NEW], None, NEW), ([OLD, NEW], None, NEW), ([OLD, NEW], OLD, OLD)],
+)
+def test_iwork_is_found_under_either_bundle_id_and_a_running_version_is_kept(backend, installed, running, chosen):
+    ae.mac.sdefs, ae.mac.pids = dict.fromkeys(installed, b""), {running: 1} if running else {}
+    pages = application("Pages", OLD).app
+    backend.launch(pages)
+    assert (list(ae.mac.pids), backend.running(pages)) == ([chosen], True)
