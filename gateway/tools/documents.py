@@ -83,7 +83,8 @@ class Editor:
             message = (
                 f"The front document in {self.name} is out of reach, or is an unsaved one that you did not create."
             )
-            raise CallError("not_allowed", message, "Open another, or ask the owner to save it within reach.")
+            hint = "Open another, or ask the owner to save it within reach or to add its folder to file_roots."
+            raise CallError("not_allowed", message, hint)
         return documents[0]
 
     async def list_open(self, call: Call) -> object:
@@ -153,11 +154,12 @@ class Editor:
             ref = self.app.every("window").by_id(own[0]).prop("document") if handle else every.named(name)
         # With iCloud on, apps soon save an untitled document in a folder of their own.
         autosaves = f"/library/mobile documents/com~apple~{self.name.lower()}/"
-        if not place or autosaves in key(str(place)):
-            mine = (call.agent.id, self.name, str(handle), Path(name).stem) in _drafts
+        item = next(guard.visible([place]), None) if place else None
+        mine = (call.agent.id, self.name, str(handle), Path(name).stem) in _drafts
+        if not place or (autosaves in key(str(place)) and (mine or not item)):
             return Document(f"untitled-{handle}", name, None, row["modified"], ref, handle, mine)
         if not self._ids:
             ref = every.whose(its.prop("path").test("=", place)).at(1)
-        if item := next(guard.visible([place]), None):
+        if item:
             return Document(item.shown, name, item.path, row["modified"], ref, handle, True)
         return Document(str(place), name, Path(place), row["modified"], ref, handle, False)

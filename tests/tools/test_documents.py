@@ -166,3 +166,19 @@ def test_a_slideshow_starts_and_stops(agent, world):
         assert objects(world, "Keynote")["playing"] == playing
     owner_opens(world, "Keynote", "Library/Private.key")
     assert me.error("apple_iwork.keynote_start_slideshow")["code"] == "not_allowed"
+
+
+def test_an_apps_icloud_folder_is_reached_only_if_a_root_names_it(start_gateway):
+    cloud = "Library/Mobile Documents/com~apple~"
+    gateway = start_gateway(file_roots=["~", f"~/{cloud}Pages/Documents", f"~/{cloud}Numbers", f"~/{cloud}mail"])
+    me, world, letter = gateway.agent(), gateway.world, f"{cloud}Pages/Documents/Letter.pages"
+    closed = [f"{cloud}{each}/a.txt" for each in ("Pages", "Numbers/Documents", "TextEdit/Documents", "mail")]
+    for place in (letter, *closed):
+        (world.home / place).parent.mkdir(parents=True, exist_ok=True)
+        (world.home / place).write_text("Sample")
+    for place in closed:
+        assert me.error("apple_textedit.open", path=f"~/{place}")["code"] == "not_allowed"
+    assert me.ok("apple_iwork.pages_open", path=f"~/{letter}")["id"] == f"~/{letter}"
+    request = me.ask("apple_iwork.pages_export_pdf", path=f"~/{cloud}Pages/Documents/Letter.pdf")
+    assert "may share" in request.preview.warnings[0]
+    assert request.approve()["result"]["document"] == f"~/{letter}"

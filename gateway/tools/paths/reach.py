@@ -14,6 +14,12 @@ from gateway.tools.paths.names import DOCUMENT_PACKAGES, PACKAGES, ending, key
 Key = tuple[str, ...]
 
 _SEALED = PACKAGES | DOCUMENT_PACKAGES
+# Finder shows these in iCloud Drive. The apps also put never-saved documents there, which nothing tells from saved
+# ones, so each is open only if a root names it or a folder in it.
+_APP_FOLDERS = [
+    f"~/Library/Mobile Documents/com~apple~{app}/Documents"
+    for app in ("Pages", "Numbers", "Keynote", "Preview", "TextEdit")
+]
 MAX_LINKS = 32
 
 
@@ -35,7 +41,6 @@ class Reach:
     def __init__(self, home: Path, settings: Settings) -> None:
         self.home = real(home)
         self._home = keyed(self.home)
-        self._icloud = keyed(_expand(self.home, ICLOUD_DRIVE))
         spellings: dict[Path, Path] = {}
         for name in settings.file_roots:
             root = real(_expand(self.home, name))
@@ -45,6 +50,9 @@ class Reach:
         # Outermost first: an agent can rename what lies above a root only if another root holds it.
         self._spellings = sorted(((keyed(path), root) for path, root in spellings.items()), key=lambda s: len(s[0]))
         self._roots = {keyed(root) for root in spellings.values()}
+        folders = [keyed(_expand(self.home, name)) for name in _APP_FOLDERS]
+        named = [root for root in self._roots if any(within(root, folder) for folder in folders)]
+        self._icloud = [keyed(_expand(self.home, ICLOUD_DRIVE)), *named]
         configs = list(_hammerspoon_configs(self.home))
         sensitive = [*_sensitive(self.home, settings), *configs]
         # Dotfiles are often links into a synced folder, and init.lua's modules lie beside it.
@@ -81,7 +89,7 @@ class Reach:
         return (
             any(name.startswith(".") for name in parts[start:])
             or any(ending(name) in _SEALED for name in parts[start:-1])
-            or (within(parts, (*self._home, "library")) and not within(parts, self._icloud))
+            or (within(parts, (*self._home, "library")) and not any(within(parts, each) for each in self._icloud))
             or any(parts[:length] in self._closed for length in range(start, len(parts) + 1))
             or (self._only is not None and not any(within(parts, folder) for folder in self._only))
         )
@@ -93,7 +101,7 @@ class Reach:
 
     def is_public(self, path: Path) -> bool:
         parts = keyed(path)
-        return any(within(parts, place) for place in (self._icloud, (*self._home, "public"), ("users", "shared")))
+        return any(within(parts, place) for place in (*self._icloud, (*self._home, "public"), ("users", "shared")))
 
     def _holds_root(self, place: Key) -> bool:
         return any(within(root, place) for root in self._roots)
