@@ -8,6 +8,8 @@ def run(world: World, arguments: list[str]) -> str:
     with world.edit("machine") as machine:
         if not machine["blueutil"]:
             raise Exit(NOT_INSTALLED)
+        if not machine["bluetooth_allowed"]:
+            raise Exit(134, "Error: Received abort signal\n")
         match arguments:
             case ["--power"]:
                 return f"{machine['bluetooth']:d}\n"

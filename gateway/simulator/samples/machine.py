@@ -40,6 +40,7 @@ _MACHINE = {
     },
     "bluetooth": True,
     "blueutil": True,
+    "bluetooth_allowed": True,
     "interfaces": {
         "lo0": {"IPv4": ["127.0.0.1"], "IPv6": ["::1"]},
         "en0": {"IPv4": ["192.168.1.20"], "IPv6": ["fe80::20"]},

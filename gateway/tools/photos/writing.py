@@ -24,7 +24,8 @@ _IMPORTS = "import_photo"
 async def export(call: Call, filename: Name, destination: Name = "~/Desktop") -> Plan:
     """Export to a folder (default: Desktop).
 
-    The item is exported as edited, so Photos chooses the ending: a HEIC photo becomes a JPEG.
+    The item is exported as edited, so Photos chooses the ending: a HEIC photo becomes a JPEG. That a Live Photo
+    then comes as one file is unconfirmed; if Photos writes several, the answer is `failed`.
     """
     folder = await guarded(call, lambda guard: guard.folder(destination))
     warnings = await guarded(call, lambda guard: sharing(guard, folder))

@@ -74,7 +74,7 @@ async def open_prefs(call: Call, pane: Name | None = None) -> object:
 
     `pane` is one of: accessibility, appearance, battery, bluetooth, display, dock, focus, general, keyboard, mouse,
     network, notifications, printers, privacy, security, sound, trackpad, wallpaper, wifi. The addresses are those of
-    macOS 13 and later, and are unconfirmed on a Mac.
+    macOS 13 and later.
     """
     if pane is None:
         return await _open(call, "System Settings", Flag("-b"), "com.apple.systempreferences")
@@ -122,7 +122,7 @@ async def login_items(call: Call) -> object:
 async def time_machine(call: Call) -> object:
     """Backup progress.
 
-    The form of tmutil's answer is unconfirmed on a Mac.
+    `percent` is null until macOS has an estimate.
     """
     printed = (await call.command("/usr/bin/tmutil", "status")).text()
     status = dict(re.findall(r'^\s*(Running|BackupPhase|Percent) = "?([\w.+-]+)"?;', printed, re.MULTILINE))

@@ -177,10 +177,7 @@ async def usb_devices(call: Call) -> object:
 
 @tool.action(Tier.OBSERVE)
 async def bluetooth_devices(call: Call) -> object:
-    """List them.
-
-    The form of system_profiler's answer is unconfirmed on a Mac.
-    """
+    """List them."""
     return reports.bluetooth((await call.command(PROFILER, Flag("-json"), "SPBluetoothDataType")).text())
 
 

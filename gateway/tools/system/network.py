@@ -17,6 +17,7 @@ from gateway.tools.system import tool
 from gateway.workers.commands import Brewed, Flag
 
 UNKNOWN = "Null means unknown: macOS hides network names unless Hammerspoon has the Location Services permission."
+_BLUEUTIL_DENIED = 134
 
 
 @single(Tier.PROTECTED, lower=Lower(Tier.OBSERVE, without=("host",)))
@@ -93,7 +94,7 @@ async def wifi_off(call: Call) -> Plan:
 async def bluetooth_on(call: Call) -> object:
     """Turn Bluetooth on.
 
-    This needs `brew install blueutil`, and is unconfirmed on a Mac.
+    This needs `brew install blueutil`.
     """
     return await _bluetooth(call, 1)
 
@@ -102,7 +103,7 @@ async def bluetooth_on(call: Call) -> object:
 async def bluetooth_off(call: Call) -> Plan:
     """Turn it off.
 
-    This needs `brew install blueutil`, and is unconfirmed on a Mac.
+    This needs `brew install blueutil`.
     """
     warnings = ["A Bluetooth keyboard, mouse or trackpad will stop working."]
     return Plan("Turn Bluetooth off.", {}, lambda: _bluetooth(call, 0), undo="Turn it on again.", warnings=warnings)
@@ -143,8 +144,11 @@ def _host_name(typed: str) -> str:
 
 
 async def _bluetooth(call: Call, power: int) -> object:
-    (await call.command(Brewed("blueutil"), Flag("--power"), power)).check()
+    hint = "Ask the owner to allow the gateway in System Settings > Privacy & Security > Bluetooth."
+    switched = await call.command(Brewed("blueutil"), Flag("--power"), power)
+    if switched.status == _BLUEUTIL_DENIED:
+        raise CallError("permission_needed", "macOS does not let the gateway use Bluetooth.", hint)
+    switched.check()
     if (await call.command(Brewed("blueutil"), Flag("--power"))).text().strip() != str(power):
-        hint = "Ask the owner to allow the gateway in System Settings > Privacy & Security > Bluetooth."
         raise CallError("failed", "Bluetooth did not take the change.", hint)
     return {"power": bool(power)}

@@ -49,6 +49,8 @@ def test_bluetooth_is_switched_read_back_and_names_what_it_needs(agent, world):
     assert me.error("apple_system.bluetooth_on")["code"] == "failed"
     machine(world, stuck=False)
     me.ok("apple_system.bluetooth_on")
+    machine(world, bluetooth_allowed=False)
+    assert me.error("apple_system.bluetooth_on")["code"] == "permission_needed"
     assert machine(world, blueutil=False)["bluetooth"] is True
     assert "brew install blueutil" in me.error("apple_system.bluetooth_on")["hint"]
 
