@@ -11,9 +11,9 @@ when, name = os.environ["CRASH_AT"].split(":")
 original = getattr(Approvals, name)
 
 
-def crashing(*arguments):
+def crashing(*arguments, **options):
     if when == "after":
-        original(*arguments)
+        original(*arguments, **options)
     os.kill(os.getpid(), signal.SIGKILL)
 
 
