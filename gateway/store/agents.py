@@ -38,7 +38,7 @@ class Agents:
                 ).fetchone()
             except sqlite3.IntegrityError:
                 raise OwnerError(f"There is already an agent named {name}. Edit it, or revoke it first.") from None
-            self._audit.owner("create_agent", f"The owner let {name} in, with {grant.describe()}.", row["id"])
+            self._audit.owner("create_agent", f"The owner let {name} in, with {_in_full(grant)}.", row["id"])
         return _agent(row)
 
     def get(self, agent_id: int) -> Agent:
@@ -60,7 +60,7 @@ class Agents:
     def edit(self, agent: Agent, grant: Grant) -> Agent:
         with self._db.transaction():
             self._change(agent, "grant_json", _encode(grant))
-            self._audit.owner("edit_agent", f"The owner gave {agent.name} {grant.describe()}.", agent.id)
+            self._audit.owner("edit_agent", f"The owner gave {agent.name} {_in_full(grant)}.", agent.id)
         return self.get(agent.id)
 
     def set_status(self, agent: Agent, status: Literal["active", "paused", "revoked"]) -> None:
@@ -76,6 +76,18 @@ class Agents:
         query = f"UPDATE agents SET {column} = ? WHERE id = ? AND status != 'revoked'"
         if not self._db.execute(query, (value, agent.id)).rowcount:
             raise OwnerError(f"{agent.name} is revoked, which is final. Create a new agent.")
+
+
+def _in_full(grant: Grant) -> str:
+    """With every term that an edit can widen, so that the log shows what it changed."""
+    terms = (
+        grant.describe(),
+        grant.expires_at and f"until {clock.iso(grant.expires_at)}",
+        grant.calls_per_minute and f"{grant.calls_per_minute} calls a minute",
+        grant.protected_per_minute is not None and f"{grant.protected_per_minute} protected requests a minute",
+        grant.one_time_codes and "with one-time codes shown",
+    )
+    return ", ".join(str(term) for term in terms if term)
 
 
 def _encode(grant: Grant) -> str:

@@ -119,6 +119,13 @@ def test_the_audit_log_is_neither_blinded_by_padding_nor_given_a_secret(agent):
     assert (me.audit()[0]["arguments"]["level"], "mgw_" in str(me.audit())) == (7, False)
 
 
+def test_the_audit_log_shows_each_term_that_an_edit_widened(agent, gateway):
+    me = agent("read", calls_per_minute=None, protected_per_minute=None)
+    gateway.store.agents.edit(me.record, replace(me.record.grant, calls_per_minute=90, one_time_codes=True))
+    (row,) = gateway.store.audit.read(me.name, last=1)
+    assert row["reason"].endswith("read, 90 calls a minute, with one-time codes shown.")
+
+
 def test_a_fault_in_the_gateway_leaves_an_audit_row(agent, monkeypatch):
     me = agent()
     monkeypatch.setattr(Jobs, "make", lambda *_: 1 / 0)
