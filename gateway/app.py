@@ -13,9 +13,11 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
 from gateway import clock
+from gateway.agents import Agent, Grant, Place, with_places
 from gateway.calls.errands import run_errands
 from gateway.calls.for_owner import ForOwner
 from gateway.calls.path import Calls
+from gateway.calls.places import limit_warnings
 from gateway.checks import Subject
 from gateway.console import routes as console_routes
 from gateway.console.activity import keep_tallying
@@ -28,8 +30,10 @@ from gateway.protocol.endpoint import Endpoint
 from gateway.protocol.front import Front
 from gateway.settings import Settings
 from gateway.store import Store
+from gateway.store.audit import OWNER
 from gateway.store.changes import Changes
 from gateway.store.deadlines import Deadlines
+from gateway.tools.call import Call
 from gateway.tools.registry import declared_tools
 from gateway.workers.mac import Mac
 
@@ -53,6 +57,7 @@ class Gateway:
         self.errands: dict[str, Callable[..., Awaitable[object]]] = {
             "explain": self.for_owner.explain,
             "undo": self.for_owner.undo,
+            "limits": self._check_limits,
             **diagnosis.errands,
         }
         self.endpoint = Endpoint(self.calls, store, self.changes, settings)
@@ -93,6 +98,10 @@ class Gateway:
     def _void_challenges(self) -> None:
         """Their deadlines are sealed inside them, and cannot be moved."""
         self.site.presence = Presence(self.store.passkeys)
+
+    async def _check_limits(self, typed: dict[Place, list[str]]) -> list[str]:
+        grant = Grant(frozenset(), places=with_places({}, typed))
+        return await limit_warnings(Call(Agent(0, OWNER, grant, "active", 0), self.mac, self.settings))
 
     async def _errands(self) -> None:
         await run_errands(self.store, self.changes, self.errands)

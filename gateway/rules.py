@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from gateway.text import app_key
 
-Kind = Literal["recipient", "cc", "bcc", "attachments", "folder", "mailbox", "host", "shortcut", "app"]
+Kind = Literal["recipient", "cc", "bcc", "attachments", "folder", "mailbox", "contact", "host", "shortcut", "app"]
 
 KINDS: dict[Kind, str] = {
     "recipient": "to",
@@ -17,6 +17,7 @@ KINDS: dict[Kind, str] = {
     "attachments": "with attachments from",
     "folder": "within",
     "mailbox": "for mail in",
+    "contact": "for the contact",
     "host": "at",
     "shortcut": "for the shortcut",
     "app": "for the app",
@@ -36,6 +37,9 @@ class Subject(NamedTuple):
         if self.kind != other.kind:
             return False
         mine, theirs = self._compared(), other._compared()
+        if self.kind == "mailbox":
+            # A call's is `Account/Name`. A rule without the account covers that name in all of them.
+            return mine in (theirs, theirs.partition("/")[2])
         return mine == theirs or (mine.startswith(("~", "/")) and self._is_folder and theirs.startswith(f"{mine}/"))
 
     @property

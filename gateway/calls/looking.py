@@ -1,6 +1,6 @@
 """For `explain`: an action that makes no plan resolves its target itself, so it is followed while it only looks."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -50,7 +50,12 @@ class _Looking(Call):
 
 async def look_ahead(job: Job) -> None:
     """Raises the refusal that the call would meet before it did anything. What it reads is thrown away."""
-    call = _Looking(job.call.agent, job.call.mac, job.call.settings, job.action.changes(job.decision.tier))
+    changes = job.action.changes(job.decision.tier)
+    await only_looking(job.call, lambda call: job.action.handler(call, **job.arguments), changes=changes)
+
+
+async def only_looking(like: Call, work: Callable[[Call], Awaitable[object]], *, changes: bool) -> None:
+    call = _Looking(like.agent, like.mac, like.settings, changes)
     call.may_capture = lambda: None
     with suppress(_WouldAct):
-        await job.action.handler(call, **job.arguments)
+        await work(call)

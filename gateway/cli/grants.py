@@ -1,11 +1,13 @@
 """The options that describe a grant, shared by every command that makes or edits one."""
 
 import argparse
+import sys
 from dataclasses import replace
 from typing import Any
 
 from gateway.agents import PLACES, SCOPES, Grant, parse_scopes, with_places
-from gateway.cli.common import Options, whole
+from gateway.cli.common import Options, one_line, open_store, whole
+from gateway.home import server_is_running, state_folder
 from gateway.spans import parse_expiry
 
 
@@ -36,5 +38,9 @@ def grant_from(options: Options, before: Grant | None = None) -> Grant:
         grant = replace(grant, expires_at=parse_expiry(options.expires))
     typed = {kind: names for kind in PLACES if (names := getattr(options, kind))}
     grant = replace(grant, places=with_places(grant.places, typed))
+    if typed and server_is_running(state_folder()):
+        with open_store() as store:
+            for warning in store.errands.ask("limits", 30, typed=typed):
+                print(one_line(warning), file=sys.stderr)
     plain = ("calls_per_minute", "protected_per_minute", "dry_run", "one_time_codes")
     return replace(grant, **{name: value for name in plain if (value := getattr(options, name)) is not None})

@@ -8,12 +8,14 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from gateway.agents import PRESETS, Agent, Grant
+from gateway.calls.places import limit_warnings
 from gateway.console.activity import tally
 from gateway.console.grants import gains, grant_from
 from gateway.console.site import Site, redirect
 from gateway.console.timeline import events
 from gateway.errors import OwnerError
 from gateway.store.activity import Filter
+from gateway.tools.call import Call
 
 _STATUSES: dict[str, Literal["active", "paused", "revoked"]] = {
     "resume": "active",
@@ -51,7 +53,8 @@ async def show(request: Request) -> Response:
     await tally(site.store)
     agent = agent_of(request)
     latest = events(site, site.store.activity.rows(Filter(agent.id, "requests"), None, 6))
-    return site.render(request, "agent.html", agent=agent, latest=latest)
+    warnings = await limit_warnings(Call(agent, site.mac, site.settings))
+    return site.render(request, "agent.html", agent=agent, limit_warnings=warnings, latest=latest)
 
 
 async def edit_form(request: Request) -> Response:

@@ -19,6 +19,7 @@ _LABELS: dict[Kind, tuple[str, str]] = {
     "attachments": ("Attachments from", "~/Documents/Reports"),
     "folder": ("Folders, calendars and lists", "~/Documents/Invoices"),
     "mailbox": ("Mailboxes", "INBOX"),
+    "contact": ("Contacts to change or delete", ""),
     "host": ("Hosts", "example.com"),
     "shortcut": ("Shortcuts", ""),
     "app": ("Apps", ""),

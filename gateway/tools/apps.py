@@ -8,13 +8,24 @@ from gateway.errors import CallError, suggest
 from gateway.text import app_key
 from gateway.tools.action import Tool, single
 from gateway.tools.call import Call
-from gateway.tools.desktop import App, AppName, app_subject, cuts_link, find_app, identity, named, running, shown
+from gateway.tools.desktop import (
+    App,
+    AppName,
+    app_subject,
+    cuts_link,
+    find_app,
+    identity,
+    installed_apps,
+    named,
+    require_an_app,
+    running,
+    shown,
+)
 from gateway.tools.lists import Cursor, Limit, page
 from gateway.tools.plan import Plan
 
 OPENS = ["launch_app", "focus"]
 
-_FINDER = Path("/System/Library/CoreServices/Finder.app")
 # The owner's own files are also reachable under /System/Volumes/Data. Safari is in a cryptex.
 _SYSTEM = ("/System/Applications", "/System/Library", "/System/Cryptexes", "/System/Volumes/Preboot/Cryptexes")
 
@@ -61,7 +72,7 @@ async def open_(call: Call, name: AppName) -> object:
     """
     if "/" in name or name.lstrip().startswith("~"):
         raise CallError("not_allowed", "Apps are opened by name, never by path.", "Give a name such as Safari.")
-    installed = await call.look(partial(_installed, call.mac.home))
+    installed = await call.look(partial(installed_apps, call.mac.home))
     if call.limited("app"):
         on_disk = {app_key(Path(app.get("path", "")).name) for app in await running(call)}
         installed = {key: path for key, path in installed.items() if key in on_disk or call.within("app", key)}
@@ -129,6 +140,8 @@ async def _running(call: Call, query: str | None, limit: int, cursor: str | None
         for app in await running(call)
         if (app_key(query) in app_key(f"{app['name']}\n{app.get('bundleId', '')}\n") if query else app["inDock"])
     ]
+    if not apps:
+        await require_an_app(call)
     result = page(sorted(apps, key=lambda app: (app_key(app["name"]), app["pid"])), limit, cursor, public)
     # Asking a background process for its windows can take seconds.
     details = await call.hs("apps.details", pids=[app["pid"] for app in result["items"] if app["inDock"]])
@@ -152,18 +165,6 @@ async def _quit(call: Call, name: str, force: bool) -> Plan:
         cuts_link=cuts,
         subjects=[app_subject(app)],
     )
-
-
-def _installed(home: Path) -> dict[str, Path]:
-    """Of two apps with one name, the system's comes before the Mac's, and that before the owner's."""
-    found = {"finder": _FINDER} if _FINDER.exists() else {}
-    for root in (Path("/System/Applications"), Path("/Applications"), home / "Applications"):
-        entries = sorted(root.glob("[!.]*"))
-        nested = (app for folder in entries if folder.suffix != ".app" for app in sorted(folder.glob("*.app")))
-        for path in (*entries, *nested):
-            if path.suffix == ".app":
-                found.setdefault(app_key(path.name), path)
-    return found
 
 
 def _checked(app: Path, home: Path) -> Path:

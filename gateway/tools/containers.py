@@ -33,17 +33,28 @@ class Container:
 C = TypeVar("C", bound=Container)
 
 
+class Unmatched(CallError):
+    def __init__(self, kind: Place, names: Sequence[str]) -> None:
+        self.names = sorted(names)
+        message = f"This agent is limited to some {PLACES[kind]}, and not all of them exist."
+        hint = "One may have been renamed. Ask the owner to correct the limit."
+        super().__init__("not_allowed", message, hint, private=f"Not found: {', '.join(self.names)}.")
+
+
+def require_matched(kind: Place, unmatched: Sequence[str]) -> None:
+    """A name in a limit that matches nothing is an error, or it would pass for an empty place."""
+    if unmatched:
+        raise Unmatched(kind, unmatched)
+
+
 def reachable(call: Call, kind: Place, every: Sequence[C]) -> list[C]:
-    """Those within the agent's limit. A name in it that matches none is an error, or it would pass for an empty one."""
+    """Those within the agent's limit."""
     paths = Counter(fold(each.path) for each in every)
     known = [replace(each, has_namesake=True) if paths[fold(each.path)] > 1 else each for each in every]
     if (limit := call.agent.grant.places.get(kind)) is None:
         return known
     matches = {name: _meant_by(fold(name), known) for name in limit}
-    if unmatched := sorted(name for name, ids in matches.items() if not ids):
-        message = f"This agent is limited to some {PLACES[kind]}, and not all of them exist."
-        hint = "One may have been renamed. Ask the owner to correct the limit."
-        raise CallError("not_allowed", message, hint, private=f"Not found: {', '.join(unmatched)}.")
+    require_matched(kind, [name for name, ids in matches.items() if not ids])
     return [each for each in known if any(each.id in ids for ids in matches.values())]
 
 

@@ -2,7 +2,7 @@
 
 import os
 import re
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import Annotated, Any
 
 from pydantic import Field
@@ -12,7 +12,9 @@ from gateway.errors import CallError
 from gateway.rules import Subject
 from gateway.text import app_key
 from gateway.tools.call import Call
+from gateway.tools.containers import require_matched
 from gateway.tools.hiding import is_hidden, names_hidden
+from gateway.tools.registry import declared_actions
 from gateway.workers.commands import Flag
 
 App = dict[str, Any]
@@ -24,6 +26,7 @@ ScreenIndex = Annotated[int | None, Field(alias="screenIndex", ge=0, le=64)]
 Position = Annotated[float, Field(gt=-100_000, lt=100_000)]
 Extent = Annotated[float, Field(gt=0, lt=100_000)]
 
+_FINDER = Path("/System/Library/CoreServices/Finder.app")
 _LINKS = re.compile(r"hammerspoon|cloudflare|tailscale|ngrok|zerotier|wireguard|mac-gateway", re.IGNORECASE)
 
 
@@ -33,10 +36,38 @@ async def running(call: Call) -> list[App]:
     return [app for app in apps if call.within("app", app["name"], PurePath(app.get("path", "")).name)]
 
 
+def installed_apps(home: Path) -> dict[str, Path]:
+    """Of two apps with one name, the system's comes before the Mac's, and that before the owner's."""
+    found = {"finder": _FINDER} if _FINDER.exists() else {}
+    for root in (Path("/System/Applications"), Path("/Applications"), home / "Applications"):
+        entries = sorted(root.glob("[!.]*"))
+        nested = (app for folder in entries if folder.suffix != ".app" for app in sorted(folder.glob("*.app")))
+        for path in (*entries, *nested):
+            if path.suffix == ".app":
+                found.setdefault(app_key(path.name), path)
+    return found
+
+
+async def unknown_apps(call: Call) -> list[str]:
+    """The names in the agent's limit that are of no app that has a tool, is installed or is running."""
+    known = {app_key(app) for action in declared_actions() for app in action.apps}
+    known |= set(await call.look(lambda: installed_apps(call.mac.home)))
+    names = [name for name in call.agent.grant.places.get("app", ()) if app_key(name) not in known]
+    apps = await running(call) if names else []
+    return [name for name in names if not named(apps, name)]
+
+
+async def require_an_app(call: Call) -> None:
+    """For an empty list. One unknown name among several is let pass, since an app can be kept anywhere."""
+    if (limit := call.agent.grant.places.get("app")) and len(unknown := await unknown_apps(call)) == len(limit):
+        require_matched("app", unknown)
+
+
 async def reachable(call: Call, windows: list[dict[str, Any]]) -> list[dict[str, Any]]:
     if not call.limited("app"):
         return windows
-    pids = {app["pid"] for app in await running(call)}
+    if not (pids := {app["pid"] for app in await running(call)}):
+        await require_an_app(call)
     return [window for window in windows if window.get("pid") in pids]
 
 

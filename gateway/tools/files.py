@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 from gateway.credentials import redact
 from gateway.tools.call import Call
+from gateway.tools.containers import require_matched
 from gateway.tools.lists import bad_cursor
 from gateway.tools.paths import Destination, Item, PathGuard
 from gateway.tools.paths.items import changed
@@ -19,7 +20,9 @@ _SHARED = "Other people may share the destination, and would see this."
 
 def guard_for(call: Call) -> PathGuard:
     """It touches the disk, so make it inside `call.files`."""
-    return PathGuard(call.mac.home, call.settings, call.agent.grant.places.get("folder"))
+    guard = PathGuard(call.mac.home, call.settings, call.agent.grant.places.get("folder"))
+    require_matched("folder", guard.unmatched())
+    return guard
 
 
 async def guarded(call: Call, work: Callable[[PathGuard], T], deadline: float = 20) -> T:

@@ -8,6 +8,7 @@ from pydantic import Field
 from gateway.errors import CallError
 from gateway.text import fold as fold
 from gateway.tools.call import Call
+from gateway.tools.words import comparable
 
 T = TypeVar("T")
 
@@ -48,11 +49,16 @@ def pick(
 
     Part of a name is enough only where that reveals nothing: the agent holds `read`, or names are not `private`.
     """
-    key = fold(wanted)
-    matches = [item for item in items if str(id(item)) == wanted] or [item for item in items if fold(name(item)) == key]
+    exact, key = fold(wanted), comparable(wanted)
+    matches = (
+        [item for item in items if str(id(item)) == wanted]
+        or [item for item in items if fold(name(item)) == exact]
+        # The apps curl the quotes that people type.
+        or [item for item in items if key and comparable(name(item)) == key]
+    )
     partly = call.may_read or not private
-    if not matches and partly and key.strip():
-        matches = [item for item in items if key in fold(name(item))]
+    if not matches and partly and key:
+        matches = [item for item in items if key in comparable(name(item))]
     if len(matches) == 1:
         return matches[0]
     if not matches:

@@ -43,9 +43,13 @@ def span(since: When | None, until: When | None, cursor: str | None, units: Call
     return Span(units(since.start.timestamp()) if since else -_LARGEST, before)
 
 
+def cursor_at(key: tuple[int, int]) -> str:
+    return "{}_{}".format(*key)
+
+
 def first_page(
     rows: Iterable[T], limit: int, key: Callable[[T], tuple[int, int]], show: Callable[[T], object]
 ) -> dict[str, Any]:
     found = list(islice(rows, limit + 1))
-    cursor = "{}_{}".format(*key(found[limit - 1])) if len(found) > limit else None
+    cursor = cursor_at(key(found[limit - 1])) if len(found) > limit else None
     return listing([show(row) for row in found[:limit]], cursor)

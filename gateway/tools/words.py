@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable, Iterator
 
 from gateway.errors import CallError
-from gateway.tools.lists import fold
+from gateway.text import fold
 
 MAX_WORDS = 30
 _SIFTED = 4
@@ -26,6 +26,8 @@ class Words:
         if not pieces or len(self._terms) > MAX_WORDS:
             raise CallError("invalid_arguments", f"Give from 1 to {MAX_WORDS} words to look for.", "")
         self._pieces = sorted(pieces, key=lambda piece: (-len(piece), piece))[:_SIFTED]
+        self.sieves_suffice = plain.isascii() and set(self._terms) == set(map(fold, self._pieces))
+        """Whether a text that passes all the sieves is sure to match."""
 
     def sieves(self, values: dict[str, object]) -> Iterator[Callable[[str], str]]:
         """Each makes, for a column, an SQL test that any matching text passes. Its parameters go into `values`."""
@@ -44,6 +46,13 @@ class Words:
                     column = f"replace({column}, char({ord(other)}), char({ord(first)}))"
             values[name] = f"*{''.join(parts)}*"
             yield f"{column} GLOB :{name}".format
+
+    def excerpt(self, text: str, length: int) -> str:
+        """From shortly before the first of the words that it holds."""
+        line = next((line for line in text.splitlines() if any(map(comparable(line).__contains__, self._terms))), text)
+        places = [place for place in map(comparable(line).find, self._terms) if place >= 0]
+        start = max(0, min(places, default=0) - length // 3)
+        return " ".join(line.split())[start : start + length]
 
     def match(self, *texts: str) -> bool:
         whole = "\n".join(map(comparable, texts))

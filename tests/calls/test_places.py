@@ -253,3 +253,19 @@ def reached(me):
 @given(before=PLACINGS, added=PLACINGS)
 def test_adding_a_limit_never_shows_more(agent, before, added):
     assert reached(agent(places=added | before)) <= reached(agent(places=before))
+
+
+@pytest.mark.parametrize(
+    ("kind", "names", "action", "arguments"),
+    [
+        ("mailbox", ["Reciepts"], "apple_mail.search", {"mailbox": "all"}),
+        ("mailbox", ["inbox", "Work/Reciepts"], "apple_mail.unread_count", {}),
+        ("folder", ["Desktop", "~/Documents/Invioces"], "apple_finder.search", {"query": "a", "by": "name"}),
+        ("folder", ["Desktop", "~/Documnets"], "apple_finder.get_selection", {}),
+        ("app", ["Safrai"], "hs_list_windows", {}),
+        ("app", ["Safrai"], "hs_list_apps", {}),
+    ],
+)
+def test_a_limit_that_matches_nothing_never_looks_like_an_empty_list(agent, kind, names, action, arguments):
+    error = agent(places=limits(**{kind: names})).error(action, **arguments)
+    assert (error["code"], names[-1] in error["message"] + error["hint"]) == ("not_allowed", True)

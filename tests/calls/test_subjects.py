@@ -54,15 +54,18 @@ NARROWED = {
     ),
     "apple_mail.reply": (
         {"id": mail.REPORT, "body": "", "all": True},
-        ["recipient colleague@example.com", "cc team@example.com", "mailbox INBOX"],
+        ["recipient colleague@example.com", "cc team@example.com", "mailbox Work/INBOX"],
     ),
     "apple_mail.forward": (
         {"id": mail.REPORT, "to": "a@example.com"},
-        ["recipient a@example.com", "attachments mailbox:INBOX", "mailbox INBOX"],
+        ["recipient a@example.com", "attachments mailbox:INBOX", "mailbox Work/INBOX"],
     ),
-    "apple_mail.save_attachment": ({"id": mail.REPORT, "attachment": "2", "folder": CLOUD}, ["mailbox INBOX", SHARED]),
-    "apple_mail.mark_all_read": ({}, ["mailbox INBOX"]),
-    "apple_mail.move_to_trash": ({"id": mail.RECEIPT}, ["mailbox Receipts"]),
+    "apple_mail.save_attachment": (
+        {"id": mail.REPORT, "attachment": "2", "folder": CLOUD},
+        ["mailbox Work/INBOX", SHARED],
+    ),
+    "apple_mail.mark_all_read": ({}, ["mailbox Personal/INBOX", "mailbox Work/INBOX"]),
+    "apple_mail.move_to_trash": ({"id": mail.RECEIPT}, ["mailbox On My Mac/Receipts"]),
     "apple_messages.send": (
         {"to": "Sample hikers", "text": "Sample"},
         [f"recipient {each}" for each in (COLLEAGUE, FRIEND, STRANGER)],

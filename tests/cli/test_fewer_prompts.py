@@ -126,3 +126,13 @@ def test_a_nightly_job_files_invoices_unasked_touches_nothing_else_and_is_undone
     assert cli("undo", "all", "nightly", "--since", "today").count("Undone:") == 7
     assert files(world) == before
     me.http.close()
+
+
+def test_the_owner_is_told_of_each_limit_that_matches_nothing(gateway, agent):
+    me = agent()
+    right = {"mailbox": "Work/INBOX", "folder": "~", "app": "Mail", "calendar": "work", "note-folder": "Work"}
+    typed = [word for kind, name in right.items() for word in (f"--{kind}", name, f"Wrong {kind}")]
+    told = run_command(gateway.home, "agents", "edit", me.name, *typed, "--reminder-list", "Work").stderr
+    assert sorted(line.partition("matches ")[2] for line in told.splitlines()) == [
+        f"“Wrong {kind}”. Correct the limit, or make it before the agent calls." for kind in sorted(right)
+    ]

@@ -16,6 +16,7 @@ from gateway.tools.calendar.repeats import Series, UnknownRule
 from gateway.tools.call import Call
 from gateway.tools.containers import choose, reachable
 from gateway.tools.lists import exactly_one, fold, pick
+from gateway.tools.words import Words, comparable
 from gateway.workers.epoch import from_apple, to_apple
 
 T = TypeVar("T")
@@ -84,19 +85,18 @@ class Agenda:
                     yield each
             start, step = start + step, min(step * 3, 400 * DAY)
 
-    def matching(self, text: str, *, anywhere: bool) -> list[int]:
-        """The keys of the events with this text in their title or, `anywhere`, their notes or place. Latest first."""
-        plain = text.isascii() and text.isprintable()
-        value = "%" + re.sub(r"([%_\\])", r"\\\1", text) + "%" if plain else fold(text)
-        # LIKE is several times faster, but knows the letter case of ASCII alone.
-        self._db.create_function("holds", 3, lambda key, one, other: key in fold(f"{one or ''}\n{other or ''}"))
-        test = "{} LIKE ?1 ESCAPE '\\' OR {} LIKE ?1 ESCAPE '\\'" if plain else "holds(?1, {}, {})"
-        found = test.format("summary", "description" if anywhere else "NULL")
-        if anywhere:
-            found += f" OR location_id IN (SELECT ROWID FROM Location WHERE {test.format('title', 'address')})"
-        where = f"({found}) AND hidden IS NOT 1 AND {self._visible}"
-        query = f"SELECT ROWID FROM CalendarItem i WHERE {where} ORDER BY start_date DESC, ROWID"
-        return [key for (key,) in self._db.execute(query, [value])]
+    def matching(self, words: Words) -> list[int]:
+        """The keys of the events with these words in their title, notes or place. Latest first."""
+        values: dict[str, object] = {}
+        tests = [
+            f"({sieve('summary')} OR {sieve('description')} OR location_id IN"
+            f" (SELECT ROWID FROM Location WHERE {sieve('title')} OR {sieve('address')}))"
+            for sieve in words.sieves(values)
+        ]
+        texts = "" if words.sieves_suffice else ", summary, description, l.title, l.address"
+        where = " AND ".join([*tests, "hidden IS NOT 1", self._visible])
+        rows = self._db.execute(f"SELECT i.ROWID{texts} FROM {_FROM} WHERE {where} ORDER BY start_date DESC, 1", values)
+        return [row[0] for row in rows if not texts or words.match(*filter(None, row[1:]))]
 
     def items(self, where: str, *values: object) -> list[Item]:
         query = f"SELECT {_COLUMNS} FROM {_FROM} WHERE {where} AND hidden IS NOT 1 AND {self._visible}"
@@ -140,7 +140,9 @@ class Agenda:
             if found := self.with_id(wanted):
                 return found
             raise CallError("not_found", "No event has that id.", "It may have been moved or deleted. List them again.")
-        items = self.keyed(self.matching(title, anywhere=False))
+        key = comparable(title)
+        self._db.create_function("holds", 1, lambda summary: key in comparable(summary or ""))
+        items = self.items("holds(summary)")
         series = {(item.key, fold(item.title)) for item in items}
         items = [item for item in items if (item.row["orig_item_id"], fold(item.title)) not in series]
         try:

@@ -15,6 +15,7 @@ from gateway.tools.calendar.items import DAY, Item, Occurrence
 from gateway.tools.call import Call
 from gateway.tools.dates import Day, DayOrMoment, When
 from gateway.tools.lists import Cursor, Limit, bad_cursor, listing, page
+from gateway.tools.words import Words
 
 _PAGE = 50
 _NOTES = 300
@@ -93,13 +94,13 @@ async def search(
 ) -> object:
     """Find by title, place or notes.
 
-    The latest come first. A series appears once, as its next occurrence. Letter case is ignored.
+    The latest come first. A series appears once, as its next occurrence. Every word must occur, in any order
+    and letter case. Double quotes keep a phrase together.
     """
-    if not query.strip():
-        raise CallError("invalid_arguments", "query is blank.", "")
+    words = Words(query)
 
     def read(agenda: Agenda) -> object:
-        keys = agenda.matching(query.strip(), anywhere=True)
+        keys = agenda.matching(words)
         return page(keys, limit, cursor, lambda key: shown(agenda, agenda.upcoming(*agenda.keyed([key]))))
 
     return await consult(call, read, cal_name)

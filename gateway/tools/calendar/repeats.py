@@ -2,6 +2,7 @@
 
 import re
 import sqlite3
+import sys
 from collections.abc import Iterator
 from datetime import date, datetime, timedelta
 from functools import cached_property
@@ -57,6 +58,12 @@ class Series:
         if len(self._rules) != 1 or not gregorian or not (item.floats or zone_named(item.row["start_tz"])):
             raise UnknownRule
         rule = self._rules[0]
+        own_weekday = f"D=0{_WEEK_STARTS[first.isoweekday()]}" if rule["frequency"] == 2 else None
+        if (period := _period(rule)) and not rule["by_month_months"] and rule["specifier"] in (None, "", own_weekday):
+            # Most series are as plain as this, and counting is many times faster than a parsed rule.
+            numbers = range(max(0, (low - first) // period), rule["count"] or sys.maxsize)
+            yield from (first + number * period for number in numbers)
+            return
         try:
             later = rrulestr(_text(rule), dtstart=first if rule["count"] else _shortly_before(low, first, rule))
             # The first occurrence counts even where the rule would not give it.
@@ -78,11 +85,16 @@ def _text(rule: sqlite3.Row) -> str:
     return ";".join(f"{name}={value}" for name, value in fields.items())
 
 
+def _period(rule: sqlite3.Row) -> timedelta | None:
+    """None for months and years, whose length varies."""
+    days = {"DAILY": 1, "WEEKLY": 7}.get(_FREQUENCIES.get(rule["frequency"], ""))
+    return timedelta(days=days * max(1, rule["interval"] or 1)) if days else None
+
+
 def _shortly_before(low: datetime, first: datetime, rule: sqlite3.Row) -> datetime:
     """A start whole periods later, which gives the same dates. A birthday without a year starts in 1604."""
-    frequency, interval = _FREQUENCIES[rule["frequency"]], max(1, rule["interval"] or 1)
-    if frequency in ("DAILY", "WEEKLY"):
-        period = timedelta(days=interval * (7 if frequency == "WEEKLY" else 1))
+    interval = max(1, rule["interval"] or 1)
+    if period := _period(rule):
         return first + max(0, (low - first) // period - 1) * period
     years = max(0, (low.year - first.year - 2) // interval) * interval
     return first if (first.month, first.day) == (2, 29) else first.replace(year=first.year + years)

@@ -4,8 +4,9 @@ import re
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from gateway.rules import Subject
 from gateway.tools.call import Call
-from gateway.tools.lists import exactly_one, pick
+from gateway.tools.lists import exactly_one, fold, pick
 from gateway.workers.applescript import Ref, application
 
 CONTACTS = application("Contacts", "com.apple.AddressBook")
@@ -18,6 +19,12 @@ Way = Literal["phone", "email"]
 class Person:
     id: str
     name: str
+    has_namesake: bool = False
+
+    @property
+    def subject(self) -> Subject:
+        """A rule for one must not cover another of the same name."""
+        return Subject("contact", self.id if self.has_namesake or not self.name.strip() else self.name)
 
     @property
     def ref(self) -> Ref:
@@ -32,7 +39,9 @@ class Person:
 async def find_person(call: Call, name: str | None, id: str | None) -> Person:
     wanted = exactly_one(name=name, id=id)
     people = [Person(row["id"], row["name"] or "") for row in await call.send(PEOPLE.read("name"))]
-    return pick(call, "contact", wanted, people, lambda person: person.name, lambda person: person.id)
+    person = pick(call, "contact", wanted, people, lambda each: each.name, lambda each: each.id)
+    alike = [each for each in people if fold(person.name) in (fold(each.name), fold(each.id))]
+    return Person(person.id, person.name, has_namesake=len(alike) > 1)
 
 
 def plain_label(label: str | None) -> str | None:

@@ -93,7 +93,8 @@ async def delete(call: Call, name: Name | None = None, id: Name | None = None) -
         return result
 
     facts, undo = editing.facts_of(person.name, entries), f"Undo adds it again. {undoing.REMADE}"
-    return Plan("Delete a contact.", facts, run, undo=undo, pin={"name": None, "id": person.id}, state=was)
+    pin = {"name": None, "id": person.id}
+    return Plan("Delete a contact.", facts, run, undo=undo, pin=pin, state=was, subjects=[person.subject])
 
 
 async def _update(call: Call, person: Person, way: Way, value: str, replaces: str | None) -> Plan:
@@ -138,4 +139,5 @@ async def _update(call: Call, person: Person, way: Way, value: str, replaces: st
         undo=f"Undo {'puts the old one back' if old else 'removes it'}, unless the card has been changed.",
         pin={"name": None, "id": person.id, "replaces": old and old["id"]},
         warnings=["What you send to this person may then go to the new one."],
+        subjects=[person.subject],
     )

@@ -12,6 +12,7 @@ from urllib.parse import unquote
 from gateway.errors import CallError
 from gateway.rules import Subject
 from gateway.tools.call import Call
+from gateway.tools.containers import require_matched
 from gateway.tools.lists import fold, pick
 from gateway.tools.mail import MAIL
 from gateway.workers.applescript import NotRunning, Ref
@@ -57,7 +58,7 @@ class Box:
 
     @property
     def subject(self) -> Subject:
-        return Subject("mailbox", self.path)
+        return Subject("mailbox", f"{self.account}/{self.path}")
 
     @property
     def owner(self) -> Ref:
@@ -136,6 +137,7 @@ async def open_store(call: Call, *, launch: bool = False) -> Store:
                 closed = True
     names = {account.id: account.name for account in accounts}
     homes = {row["id"]: _box(row, names) for row in rows}
+    require_matched("mailbox", [name for name in allowed or () if not _named(homes.values(), name)])
     within = homes.keys() if allowed is None else {box.row for name in allowed for box in _named(homes.values(), name)}
     return Store(call, folder, accounts, {row: box for row, box in homes.items() if row in within}, homes, closed)
 

@@ -22,6 +22,11 @@ _MALFORMED = (ValueError, LookupError, AttributeError, RecursionError)
 """What `email` and the style parser raise on mail that is broken or nested too deeply."""
 
 
+class Unreadable(CallError):
+    def __init__(self) -> None:
+        super().__init__("failed", "That message is damaged, or too large to read.", "The owner can open it in Mail.")
+
+
 @dataclass(frozen=True, slots=True)
 class Part:
     """An attachment. Its name is the sender's, and is never used as a path."""
@@ -47,7 +52,7 @@ class Part:
         try:
             holds_code = Mask(call, *_texts(self.mime, data, Effort())).found
         except _MALFORMED:
-            raise _unreadable() from None
+            raise Unreadable() from None
         if holds_code:
             hint = "The owner can allow this agent one-time codes."
             raise CallError("not_allowed", "An attachment seems to hold a one-time code.", hint)
@@ -74,7 +79,7 @@ async def on_disk(store: Store, entry: Entry) -> Letter | None:
         with path.open("rb") as file:
             length = file.readline(20).strip()
             if not length.isdigit() or int(length) > 2 * MAX_BYTES:
-                raise _unreadable()
+                raise Unreadable()
             return _parse(store.call, entry, file.read(int(length)), path.parents[1] / "Attachments" / str(entry.id))
 
     return await store.call.files(read)
@@ -88,10 +93,6 @@ async def letter_of(store: Store, entry: Entry) -> Letter:
     if not source:
         raise CallError("unavailable", "Mail has not downloaded that message.", "Try again when it is online.")
     return await store.call.files(lambda: _parse(store.call, entry, source.encode(errors="replace"), None))
-
-
-def _unreadable() -> CallError:
-    return CallError("failed", "That message is damaged, or too large to read.", "The owner can open it in Mail.")
 
 
 def _children(folder: Path) -> list[Path]:
@@ -120,7 +121,7 @@ def _parse(call: Call, entry: Entry, data: bytes, moved: Path | None) -> Letter:
         texts = [_text(part, _content(part), effort) for _, part, shown in leaves if shown and _is_text(part)]
         files = [(id, part, visible(part.get_filename() or "")) for id, part, _ in leaves if not _is_text(part)]
     except _MALFORMED:
-        raise _unreadable() from None
+        raise Unreadable() from None
     body = "\n\n".join(text for text, _ in texts if text)
     body = body[:_MAX_TEXT] + CUT * (len(body) > _MAX_TEXT)
     # The index's texts count too, so that what a list hides is hidden here.

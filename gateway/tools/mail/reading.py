@@ -1,21 +1,26 @@
 """Listing, searching and reading mail, from Mail's own files."""
 
+import asyncio
 import sqlite3
+import time
+from itertools import islice
 from typing import Any
 
+from gateway import clock
 from gateway.agents import Tier
 from gateway.tools.arguments import Name
 from gateway.tools.call import Call
 from gateway.tools.dates import DayOrMoment, When
-from gateway.tools.lists import Cursor, Limit, bad_cursor, page
+from gateway.tools.lists import Cursor, Limit, bad_cursor, listing, page
 from gateway.tools.mail import index, tool
-from gateway.tools.mail.boxes import Box, open_store
+from gateway.tools.mail.boxes import Box, Store, open_store
 from gateway.tools.mail.index import Entry
-from gateway.tools.mail.letters import Letter, letter_of, on_disk
-from gateway.tools.timeline import RowId, first_page, span
+from gateway.tools.mail.letters import Letter, Unreadable, letter_of, on_disk
+from gateway.tools.timeline import RowId, Span, cursor_at, first_page, span
 from gateway.tools.words import Words
 
 _PIECE, _PIECE_IN_THREAD = 20_000, 4000
+_BODIES, _BODY_SECONDS = 500, 5
 
 
 @tool.action(Tier.READ)
@@ -66,19 +71,29 @@ async def search(
     account: Name | None = None,
     since: DayOrMoment | None = None,
     until: DayOrMoment | None = None,
+    bodies: bool = False,
     limit: Limit = 20,
     cursor: Cursor | None = None,
 ) -> object:
     """Find or list mail; mailbox may be "all".
 
     Newest first. Every word of `query` must be in the subject, the sender, the recipients or the opening lines,
-    which Mail keeps mostly for recent mail. Whole bodies are not searched. Double quotes keep a phrase together.
-    `since` is included, and so is the whole of a day given as `until`.
+    which Mail keeps mostly for recent mail. Double quotes keep a phrase together. `since` is included, and so is
+    the whole of a day given as `until`.
+
+    With `bodies`, the words may also be anywhere in the text that `read_body` gives. That is slow, so one call
+    looks through 500 messages or for five seconds at most: narrow it by mailbox and date, and follow `next_cursor`
+    even from an empty page. `bodies_not_read` counts the messages that are damaged or not downloaded.
     """
     if query is None:
         return await _list(call, mailbox, account, since, until, limit, cursor)
+    if bodies:
+        within, words = span(since, until, cursor, int), Words(query)
+        store = await open_store(call, launch=account is not None)
+        found = await _search_bodies(store, store.choose(mailbox, account), within, words, limit)
+        return found | store.caveats(mailbox, account)
     found = await _list(call, mailbox, account, since, until, limit, cursor, words=Words(query))
-    return found | {"searched": f"Subjects, people and opening lines (not whole bodies) in {mailbox}."}
+    return found | {"searched": f"Subjects, people and opening lines in {mailbox}. `bodies: true` adds whole bodies."}
 
 
 @tool.action(Tier.READ)
@@ -137,6 +152,35 @@ async def _list(
         return first_page(index.entries(db, store, boxes, within, unread=unread, words=words), limit, _key, Entry.shown)
 
     return await call.query(store.index, read) | store.caveats(mailbox, account)
+
+
+async def _search_bodies(store: Store, boxes: list[Box], within: Span, words: Words, limit: int) -> dict[str, Any]:
+    """Words are matched after masking, so that a search tells nothing about a code."""
+    end = time.monotonic() + _BODY_SECONDS
+    stretch = await store.call.query(
+        store.index, lambda db: list(islice(index.entries(db, store, boxes, within, words=None), _BODIES + 1))
+    )
+    items: list[object] = []
+    missed, cursor, oldest = 0, None, None
+
+    def hit(entry: Entry, letter: Letter | None) -> dict[str, Any] | None:
+        subject, body = (letter.subject, letter.body) if letter else (entry.subject, entry.opening)
+        matches = words.match(subject, entry.sender, entry.recipients, body)
+        return entry.shown() | {"subject": subject, "snippet": words.excerpt(body, 200)} if matches else None
+
+    for looked, entry in enumerate(stretch, 1):
+        try:
+            letter = await on_disk(store, entry)
+        except Unreadable:
+            letter = None
+        missed, oldest = missed + (letter is None), clock.iso(entry.received)
+        if item := await asyncio.to_thread(hit, entry, letter):
+            items.append(item)
+        if looked < len(stretch) and (looked == _BODIES or len(items) == limit or time.monotonic() > end):
+            cursor = cursor_at(_key(entry))
+            break
+    gaps = {"partial": True, "bodies_not_read": missed} if missed else {}
+    return listing(items, cursor) | {"searched_back_to": oldest} | gaps
 
 
 def _key(entry: Entry) -> tuple[int, int]:

@@ -5,12 +5,12 @@ from typing import Any
 
 from gateway import clock
 from gateway.agents import Tier
-from gateway.errors import CallError
 from gateway.tools.arguments import Name
 from gateway.tools.call import Call
-from gateway.tools.lists import Cursor, Limit, fold, page
+from gateway.tools.lists import Cursor, Limit, page
 from gateway.tools.notes import tool
 from gateway.tools.notes.library import Folder, Library
+from gateway.tools.words import Words
 
 _LISTED = "name", "modification date", "password protected"
 _SNIPPET = 160
@@ -32,14 +32,15 @@ async def search(
 ) -> object:
     """Find notes by title or text.
 
-    Letter case is ignored. Of a locked note, only the title is searched.
+    Every word must occur, in any order and letter case. Double quotes keep a phrase together.
+    Of a locked note, only the title is searched.
     """
-    key = fold(query.strip())
-    if not key:
-        raise CallError("invalid_arguments", "query is blank.", "")
+    words = Words(query)
     rows = await (await Library.load(call)).rows(folder, *_LISTED, "plaintext")
-    found = await asyncio.to_thread(lambda: [row for row in rows if key in fold(f"{row['name'] or ''}\n{_text(row)}")])
-    results = page(_newest_first(found), limit, cursor, lambda row: _item(row) | {"snippet": _snippet(_text(row), key)})
+    found = await asyncio.to_thread(lambda: [row for row in rows if words.match(row["name"] or "", _text(row))])
+    results = page(
+        _newest_first(found), limit, cursor, lambda row: _item(row) | {"snippet": words.excerpt(_text(row), _SNIPPET)}
+    )
     return results | {"locked_notes": sum(row["password protected"] is not False for row in rows)}
 
 
@@ -101,9 +102,3 @@ def _whereabouts(folder: Folder) -> dict[str, object]:
 
 def _text(row: dict[str, Any]) -> str:
     return (row["password protected"] is False and row["plaintext"]) or ""
-
-
-def _snippet(text: str, key: str) -> str:
-    line = next((line for line in text.splitlines() if key in fold(line)), text)
-    start = max(0, fold(line).find(key) - _SNIPPET // 3)
-    return line[start : start + _SNIPPET]

@@ -13,7 +13,7 @@ from gateway.errors import CallError
 from gateway.settings import Settings
 from gateway.tools.paths.items import Destination, Item, taken
 from gateway.tools.paths.names import DOCUMENT_PACKAGES, DOCUMENTS, PACKAGES, alike, ending, key, valid_name
-from gateway.tools.paths.reach import MAX_LINKS, Reach, real
+from gateway.tools.paths.reach import MAX_LINKS, Reach, keyed, real
 
 _FILE_URL = re.compile("file:(?://(?:localhost)?)?(?=/(?!/))", re.IGNORECASE)
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
@@ -115,6 +115,17 @@ class PathGuard:
                 folder = self.folder(name)
                 found[folder.path] = folder
         return [item for path, item in found.items() if found.keys().isdisjoint(path.parents)]
+
+    def unmatched(self) -> list[str]:
+        """The agent's folders that do not exist or are closed, unless they hold a root, as `~` does."""
+        names = []
+        for name in self._only or ():
+            try:
+                if not self._reach.holds_root(keyed(self._absolute(name))):
+                    self.existing(name)
+            except CallError:
+                names.append(name)
+        return names
 
     def may_be_shared(self, place: Item | Destination) -> bool:
         """Whether others may see what is put there. macOS does not say which iCloud folders are shared."""

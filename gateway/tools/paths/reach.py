@@ -57,7 +57,7 @@ class Reach:
         sensitive = [*_sensitive(self.home, settings), *configs]
         # Dotfiles are often links into a synced folder, and init.lua's modules lie beside it.
         nearby = [*_links(self.home, "."), *_links(self.home / ".config"), *(real(each).parent for each in configs)]
-        sensitive += [path for path in nearby if not self._holds_root(keyed(real(path)))]
+        sensitive += [path for path in nearby if not self.holds_root(keyed(real(path)))]
         trails = [list(map(keyed, _trail(path))) for path in sensitive]
         self._closed = {trail[-1] for trail in trails}
         self._fixed = self._roots.union(*trails)
@@ -103,7 +103,7 @@ class Reach:
         parts = keyed(path)
         return any(within(parts, place) for place in (*self._icloud, (*self._home, "public"), ("users", "shared")))
 
-    def _holds_root(self, place: Key) -> bool:
+    def holds_root(self, place: Key) -> bool:
         return any(within(root, place) for root in self._roots)
 
 

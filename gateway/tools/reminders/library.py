@@ -12,7 +12,8 @@ from gateway.errors import CallError
 from gateway.tools import dates
 from gateway.tools.call import Call
 from gateway.tools.containers import Container, choose, reachable
-from gateway.tools.lists import exactly_one, fold, pick
+from gateway.tools.lists import exactly_one, pick
+from gateway.tools.words import comparable
 from gateway.workers import databases
 from gateway.workers.applescript import Ref, application
 from gateway.workers.epoch import from_apple
@@ -135,8 +136,8 @@ class Library:
             if found := await self.with_id(wanted):
                 return found
             raise CallError("not_found", "No reminder has that id.", "It may have been deleted. List them again.")
-        everything, key = await self.reminders(), fold(text)
-        exact = [each for each in everything if fold(each.text) == key]
+        everything, key = await self.reminders(), comparable(text)
+        exact = [each for each in everything if comparable(each.text) == key]
         likely = [each for each in exact or everything if each.completed == completed] or exact
         return pick(self._call, "reminder", text, likely, lambda each: each.text, lambda each: each.id)
 

@@ -10,9 +10,10 @@ from gateway.tools import dates
 from gateway.tools.arguments import Name
 from gateway.tools.call import Call
 from gateway.tools.dates import DayOrMoment
-from gateway.tools.lists import Cursor, Limit, fold, page
+from gateway.tools.lists import Cursor, Limit, page
 from gateway.tools.reminders import tool
 from gateway.tools.reminders.library import Library, List, Reminder
+from gateway.tools.words import Words
 
 
 @tool.action(Tier.READ)
@@ -41,10 +42,10 @@ async def list_(
 ) -> object:
     """Open reminders, soonest due first.
 
-    Without `list_name` it covers every list. `query` is looked for in the text and the notes. `due_by` includes
-    its day. With `completed` it gives the completed ones instead, latest first.
+    Without `list_name` it covers every list. Every word of `query` must be in the text or the notes. `due_by`
+    includes its day. With `completed` it gives the completed ones instead, latest first.
     """
-    key = fold(query or "")
+    words = Words(query) if query else None
     first = due_from.start.timestamp() if due_from else -math.inf
     last = due_by.end.timestamp() + due_by.has_time if due_by else math.inf
 
@@ -53,7 +54,7 @@ async def list_(
             same_day = due_from and each.due_day == due_from.day
             if each.due_from is None or each.due_from >= last or (each.due_from < first and not same_day):
                 return False
-        return not key or key in fold(f"{each.text}\n{each.notes}")
+        return words is None or words.match(each.text, each.notes)
 
     return await _page(call, list_name, completed, wanted, limit, cursor)
 

@@ -169,7 +169,7 @@ def test_search_finds_titles_places_and_notes_and_get_gives_the_whole(me, world)
     for query in ("été", "0%", "NEEDLE", "CAFE\u0301"):
         (found,) = me.ok("apple_calendar.search", query=query)["items"]
     assert titles(me.ok("apple_calendar.search", query="100")) == ["1000 things", "ÉTÉ 100%"]
-    assert titles(me.ok("apple_calendar.search", query="\0")) == []
+    assert me.error("apple_calendar.search", query="\0")["code"] == "invalid_arguments"
     whole = me.ok("apple_calendar.get", id=found["id"])
     assert (found["shortened"], whole["notes"][-6:], len(whole["attendees"])) == (True, "needle", 30)
 
@@ -220,7 +220,7 @@ def test_free_time_is_not_in_the_past_and_a_short_day_is_short(me, world, monkey
         ("events", {"start": "1900-01-01", "end": "9000-01-01"}, "longer than"),
         ("today", {"cursor": "9" * 30 + ":1"}, "cursor"),
         ("today", {"cal_name": "Nowhere"}, "No calendar"),
-        ("search", {"query": " "}, "blank"),
+        ("search", {"query": " "}, "words"),
         ("free_slots", {"start": "today", "from_hour": 18}, "to_hour"),
     ],
 )

@@ -4,7 +4,7 @@ import pytest
 
 from gateway.simulator import mail_store as store
 from gateway.simulator.samples.mail import ALL_MAIL, WORK_INBOX
-from gateway.tools.mail import index
+from gateway.tools.mail import index, reading
 from tests.support import mail as m
 from tests.support.events import arrange, editing, objects, sent
 from tests.support.mail import deliver, ids, letter
@@ -211,3 +211,19 @@ def test_without_full_disk_access_or_with_another_schema_the_error_gives_the_fix
 def test_check_asks_mail_to_fetch(agent, world):
     agent("control").ok("apple_mail.check")
     assert objects(world, "Mail")["checks"] == len(sent(world)) == 1
+
+
+def test_a_search_of_bodies_goes_a_stretch_at_a_time_and_counts_what_it_could_not_read(me, world, monkeypatch):
+    deep = deliver(world, source=letter(body="Filler. " * 500 + "A zeppelin. Your code is 771234.").as_bytes(), at=1e9)
+    with store.opened(world.home) as db:
+        (world.home / store.file_of(db, m.PICNIC)).unlink()
+    assert ids(me.ok("apple_mail.search", query="zeppelin")) == []
+    found = me.ok("apple_mail.search", query="ZEPPELIN sender", bodies=True)
+    assert (ids(found), found["partial"], found["bodies_not_read"]) == ([deep], True, 1)
+    assert "A zeppelin" in found["items"][0]["snippet"]
+    for query, expected in {"771234": [], "hidden program": [], "brûlée": [m.NEWSLETTER], "picnic": [m.PICNIC]}.items():
+        assert ids(me.ok("apple_mail.search", query=query, bodies=True)) == expected
+    monkeypatch.setattr(reading, "_BODIES", 3)
+    first = me.ok("apple_mail.search", query="zeppelin", bodies=True)
+    rest = me.ok("apple_mail.search", query="zeppelin", bodies=True, cursor=first["next_cursor"])
+    assert (ids(first), first["partial"], ids(rest), rest["partial"]) == ([], True, [deep], False)

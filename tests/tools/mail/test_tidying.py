@@ -3,6 +3,7 @@ import pytest
 from tests.support import mail as m
 from tests.support.events import arrange, editing, sent
 from tests.support.mail import deliver, ids
+from tests.support.places import allow, approve_for
 
 
 def test_marking_read_covers_the_inboxes_and_spares_mail_that_came_since(agent, world):
@@ -61,3 +62,11 @@ def test_an_agent_without_read_names_mail_by_id_and_learns_nothing(agent):
 def test_a_change_that_mail_ignores_is_not_called_done(agent, world, action, arguments):
     arrange(world, "Mail", ignores_writes=True)
     assert agent("protected").ask(f"apple_mail.{action}", **arguments).approve()["error"]["code"] == "outcome_unknown"
+
+
+def test_a_timed_grant_for_one_accounts_inbox_leaves_out_the_others(agent):
+    me = agent()
+    assert approve_for(me.ask("apple_mail.mark_all_read", account="Work"), 600)["status"] == "ok"
+    me.ask("apple_mail.mark_all_read", account="Personal")
+    allow(me, "apple_mail.mark_all_read", mailbox="personal/inbox")
+    me.ok("apple_mail.mark_all_read", account="Personal")

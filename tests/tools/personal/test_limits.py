@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from gateway.simulator.apps import calendar, notes
 from gateway.simulator.samples import fill_all
 from tests.support.events import editing, objects
-from tests.support.personal import calls, carry_out, event_id, holdings, note_id, reminder_id
+from tests.support.personal import calls, carry_out, contact_id, event_id, holdings, note_id, reminder_id
+from tests.support.places import allow, approve_for
 
 KINDS = {"apple_notes": "note_folder", "apple_calendar": "calendar", "apple_reminders": "reminder_list"}
 IDS = {
@@ -188,3 +189,17 @@ def test_adding_a_limit_never_widens_access(agent, world, tool, data):
         carry_out(agents[2], name, **arguments)
     changed = {place for place, things in holdings(world, tool).items() if things != before[place]}
     assert {place for place in changed if not place.endswith("/Recently Deleted")} <= set(narrow)
+
+
+@pytest.mark.parametrize(
+    ("action", "more"),
+    [("update_phone", {"phone": "555 0170"}), ("update_email", {"email": "a@example.com"}), ("delete", {})],
+)
+def test_a_timed_grant_for_one_contact_covers_no_other_not_even_a_namesake(agent, action, more):
+    me, name = agent(), f"apple_contacts.{action}"
+    twin = me.ok("apple_contacts.create", first_name="Sample", last_name="Namesake")["id"]
+    assert approve_for(me.ask(name, id=twin, **more), 600)["status"] == "ok"
+    me.ask(name, id=contact_id(4), **more)
+    me.ask(name, name="Sample Colleague", **more)
+    allow(me, name, contact="sample colleague")
+    me.ok(name, id=contact_id(1), **more)
