@@ -29,8 +29,11 @@ class Words:
         self.sieves_suffice = plain.isascii() and set(self._terms) == set(map(fold, self._pieces))
         """Whether a text that passes all the sieves is sure to match."""
 
-    def sieves(self, values: dict[str, object]) -> Iterator[Callable[[str], str]]:
-        """Each makes, for a column, an SQL test that any matching text passes. Its parameters go into `values`."""
+    def sieves(self, values: dict[str, object], *, long: bool = False) -> Iterator[Callable[[str], str]]:
+        """Each makes, for a column, an SQL test that any matching text passes. Its parameters go into `values`.
+
+        `long` is for columns of long text, where it pays to pass over those that are all ASCII first.
+        """
         for number, piece in enumerate(self._pieces):
             name = f"word{number}"
             if piece.isascii():
@@ -38,14 +41,15 @@ class Words:
                 yield f"{{}} LIKE :{name} ESCAPE '\\'".format
                 continue
             # LIKE knows letter case only in ASCII. GLOB is slow unless it starts at one plain letter.
-            column, parts = "{}", list(map(_any_case, piece))
+            column, parts = "{0}", list(map(_any_case, piece))
             if plain := re.search(r"[^\W\d_]", "".join(each if _base(each) == each else " " for each in piece)):
                 first, *others = _forms(plain[0])
                 parts[: plain.end()] = first
                 for other in others:
                     column = f"replace({column}, char({ord(other)}), char({ord(first)}))"
             values[name] = f"*{''.join(parts)}*"
-            yield f"{column} GLOB :{name}".format
+            beyond_ascii = "length({0}) < length(CAST({0} AS BLOB)) AND " * (long and not fold(piece).isascii())
+            yield f"({beyond_ascii}{column} GLOB :{name})".format
 
     def excerpt(self, text: str, length: int) -> str:
         """From shortly before the first of the words that it holds."""

@@ -91,7 +91,7 @@ class Agenda:
         tests = [
             f"({sieve('summary')} OR {sieve('description')} OR location_id IN"
             f" (SELECT ROWID FROM Location WHERE {sieve('title')} OR {sieve('address')}))"
-            for sieve in words.sieves(values)
+            for sieve in words.sieves(values, long=True)
         ]
         texts = "" if words.sieves_suffice else ", summary, description, l.title, l.address"
         where = " AND ".join([*tests, "hidden IS NOT 1", self._visible])

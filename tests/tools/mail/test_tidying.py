@@ -68,5 +68,5 @@ def test_a_timed_grant_for_one_accounts_inbox_leaves_out_the_others(agent):
     me = agent()
     assert approve_for(me.ask("apple_mail.mark_all_read", account="Work"), 600)["status"] == "ok"
     me.ask("apple_mail.mark_all_read", account="Personal")
-    allow(me, "apple_mail.mark_all_read", mailbox="personal/inbox")
-    me.ok("apple_mail.mark_all_read", account="Personal")
+    allow(other := agent(), "apple_mail.mark_all_read", mailbox="personal/inbox")
+    other.ok("apple_mail.mark_all_read", account="Personal")
