@@ -54,6 +54,8 @@ def add(options: Options) -> None:
         )
     else:
         print(one_line(f"{rule.id} allows {describe(rule.action, rule.subjects)} until {clock.iso(rule.expires_at)}."))
+        if not rule.subjects:
+            print("It names no recipient, folder or the like, so it does not cover a call that has one.")
 
 
 def remove(options: Options) -> None:

@@ -35,6 +35,10 @@ class Signature:
         try:
             arguments: dict[str, Any] = vars(self._model.__pydantic_validator__.validate_python(given))
         except ValidationError as error:
+            # Models fill the arguments that they do not need with "". Where that is no value, it means "not given".
+            blank = {each["loc"][0] for each in error.errors() if each["input"] == "" and len(each["loc"]) == 1}
+            if blank := blank.difference(self.required):
+                return self.validate({name: value for name, value in given.items() if name not in blank})
             problems = [_explain(each) for each in error.errors()[:5]]
             raise CallError("invalid_arguments", " ".join(problems), "") from None
         for name, public in self.public_names.items():

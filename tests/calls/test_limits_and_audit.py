@@ -1,3 +1,5 @@
+import subprocess
+
 from gateway.calls.limits import OWN_PER_MINUTE
 from tests.support.notes import ask_to_mail, new_note
 
@@ -78,7 +80,8 @@ def test_secrets_reach_no_result_and_no_file(gateway, agent):
     note = new_note(me, "Keys", f"It is {other.token}")
     assert "It is [secret removed]" in str(me.ok("apple_notes.read", id=note))
     assert other.token not in str(me.content) + str(me.error(other.token)) + str(me.content)
-    stored = b"".join(path.read_bytes() for path in gateway.home.glob("gateway.db*"))
+    # In another process: closing these files here would drop the locks that SQLite holds on them.
+    stored = subprocess.check_output(["cat", *gateway.home.glob("gateway.db*")])
     assert other.token.encode() not in stored
     assert me.token.encode() not in stored
 

@@ -138,6 +138,12 @@ def test_numbers_as_text_and_nulls_for_missing_arguments_are_understood(agent):
     assert agent().ok("hs_audio_volume", volume="35", muted=None, direction=None)["volume"] == 35
 
 
+def test_a_blank_that_is_no_value_means_not_given_unless_the_argument_is_required(agent):
+    me = agent()
+    assert me.ok("apple_notes.list", folder="", limit="", title="") == me.ok("apple_notes.list")
+    assert "query: String should have at least 1" in me.error("apple_notes.search", query="")["message"]
+
+
 def test_a_body_over_the_limit_is_refused_before_it_is_sent(gateway, agent):
     me = agent()
     with socket.create_connection(("127.0.0.1", gateway.settings.port), timeout=20) as raw:

@@ -58,7 +58,7 @@ def test_each_spelling_gives_the_same_pinned_value(typed, pin):
         ("3.4.2027 10:00", "ambiguous"),
         ("03/04/27", "four-digit year"),
         ("March 4", "four-digit year"),
-        ("", "whole date"),
+        (" ", "whole date"),
         ("2027-02-29", "no such date"),
         ("4 Smarch 2027", "smarch"),
         ("Friday 4 March 2027", "is a Thursday"),
