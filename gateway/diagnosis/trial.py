@@ -17,7 +17,7 @@ from gateway.agents import SCOPES, Agent, Grant, Tier
 from gateway.calls.path import Calls
 from gateway.checks import NOBODY, Subject
 from gateway.diagnosis.findings import Finding
-from gateway.diagnosis.uses import load_uses
+from gateway.diagnosis.uses import ALTERNATIVES, load_uses
 from gateway.errors import CallError
 from gateway.tools.action import Action
 from gateway.tools.call import Call
@@ -169,7 +169,7 @@ def _lacking(tables: dict[str, list[str]], connection: sqlite3.Connection) -> se
                 if not str(error).startswith("no such"):
                     raise
                 missing.add(table if str(error).startswith("no such table") else f"{table}.{column}")
-    return missing
+    return missing.difference(*(choices for choices in ALTERNATIVES if not choices <= missing))
 
 
 def _finding(name: str, error: Exception, quote: bool) -> Finding:

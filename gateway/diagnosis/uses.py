@@ -9,6 +9,9 @@ from typing import Any
 
 FILE = Path(__file__).with_name("uses.json")
 
+ALTERNATIVES = [{"ZMTEPISODE.ZDURATION", "ZMTMEDIAENCLOSURE"}]
+"""Tables and columns of which a store needs only one, because macOS versions lay it out differently."""
+
 
 def load_uses() -> dict[str, Any]:
     """`apps` gives each app's `bundle_id` and `terms` by table. `stores` gives each store's columns by table."""

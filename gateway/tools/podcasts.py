@@ -16,7 +16,7 @@ from gateway.workers.epoch import from_apple
 STORE = "Library/Group Containers/243LU875E5.groups.com.apple.podcasts/Documents/MTLibrary.sqlite"
 
 _SHOWS = """
-    SELECT Z_PK AS id, ZTITLE AS title, ZAUTHOR AS author FROM ZMTPODCAST
+    SELECT CAST(Z_PK AS TEXT) AS id, ZTITLE AS title, ZAUTHOR AS author FROM ZMTPODCAST
     WHERE ZSUBSCRIBED ORDER BY ZTITLE COLLATE NOCASE
 """
 _EPISODES = """

@@ -55,6 +55,9 @@ def test_shows_and_episodes_are_listed(agent):
     rest = me.ok("apple_podcasts.episodes", name="science", cursor=first["next_cursor"])
     assert (titles(first), titles(rest)) == (["Sample episode two"], ["Sample episode one"])
     assert first["items"][0]["published"].startswith("2026-07-0")
+    assert titles(me.ok("apple_podcasts.episodes", name=me.ok("apple_podcasts.shows")["items"][0]["id"])) == [
+        "Sample pilot"
+    ]
     assert me.error("apple_podcasts.episodes", name="Sample")["code"] == "ambiguous"
 
 
