@@ -18,6 +18,7 @@ from gateway.simulator.events.backend import journal_path
 from gateway.store import Store
 from tests.faults.rig import Subject, code_of, within
 from tests.support.agents import http_client
+from tests.support.notes import sent_mail
 from tests.support.owner import signed_in
 
 MARK = re.compile(r"mark-\d+-")
@@ -118,10 +119,15 @@ class Load:
         for row in rows:
             for mark in MARK.findall(str(row["arguments"])):
                 recorded.setdefault(mark, []).append((row["tool"], row["result"]))
+        sent = {each["subject"] for each in sent_mail(self.subject.world)}
+        self.trial.figures["mails that failed as drafts"] = 0
         for mark, count in runs.items():
             results = {result for _, result in recorded.get(mark, [])}
             check("nothing runs twice", count == 1, mark)
-            check("what ran is recorded", results & {"ok", "outcome_unknown"}, (mark, results))
+            # A mail is marked when its draft is made, and one that broke off before it was sent has simply failed.
+            unsent = ("apple_mail", "failed") in recorded.get(mark, []) and mark not in sent
+            check("what ran is recorded", unsent or results & {"ok", "outcome_unknown"}, (mark, recorded.get(mark)))
+            self.trial.figures["mails that failed as drafts"] += unsent
             if not any(tool == "apple_reminders" for tool, _ in recorded.get(mark, [])):
                 check("nothing runs unapproved", self.decisions.get(self.requests.get(mark)) == "approve", mark)
         endings = Counter()
@@ -161,7 +167,7 @@ def kills(trial):
         with load.running():
             within(30, load.has_worked)
             for victim in victims:
-                time.sleep(trial.random.uniform(0, trial.size(0.3, 1)))
+                time.sleep(trial.random.uniform(0, trial.size(0.3, 0.6)))
                 if victim == "gateway":
                     subject.kill()
                     subject.start()
