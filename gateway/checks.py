@@ -83,7 +83,7 @@ async def tunnel(subject: Subject) -> list[Check]:
     return [Check(name, "fault", f"{url} {detail}.", fix or restart)]
 
 
-def edge_fault(response: "httpx2.Response") -> tuple[str, str]:
+def edge_fault(response: httpx2.Response) -> tuple[str, str]:
     if response.headers.get("cf-mitigated") == "challenge":
         return "shows a Cloudflare challenge", "Turn off bot protection for this host name in Cloudflare."
     if code := response.headers.get("ngrok-error-code", "")[:20]:

@@ -33,7 +33,7 @@ class Subject(NamedTuple):
     kind: Kind
     value: str
 
-    def covers(self, other: "Subject") -> bool:
+    def covers(self, other: Subject) -> bool:
         if self.kind != other.kind:
             return False
         mine, theirs = self._compared(), other._compared()

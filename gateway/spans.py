@@ -42,5 +42,5 @@ def _parse(text: str, forward: bool, complaint: str) -> float:
             typed = str(datetime.fromtimestamp(clock.now()).astimezone().date() + timedelta(days=_DAYS[typed]))
         whole_day = len(typed) <= len("2027-06-30")
         return (datetime.fromisoformat(typed.upper()) + timedelta(days=forward and whole_day)).timestamp()
-    except (KeyError, ValueError, OverflowError):
+    except KeyError, ValueError, OverflowError:
         raise OwnerError(f"{text[:40]!r} {complaint}") from None

@@ -41,7 +41,7 @@ class Job:
     decision: Decision
     plan: Plan | None = field(default=None, init=False)
     undoes: Undoable | None = field(default=None, init=False)
-    steps: list["Job"] = field(default_factory=list, init=False)
+    steps: list[Job] = field(default_factory=list, init=False)
     """Those of a batch."""
 
     @property

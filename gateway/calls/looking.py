@@ -4,13 +4,11 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NoReturn, TypeVar
+from typing import Any, NoReturn
 
 from gateway.calls.jobs import Job
 from gateway.tools.call import LOOKING_COMMANDS, LOOKING_OPERATIONS, Call
 from gateway.workers.applescript import Event, NotRunning
-
-T = TypeVar("T")
 
 
 class _WouldAct(BaseException):
@@ -42,7 +40,7 @@ class _Looking(Call):
     async def command(self, *argv: str | int | Path, stdin: bytes = b"", deadline: float = 15) -> NoReturn:
         raise _WouldAct
 
-    async def files(self, work: Callable[[], T], *, deadline: float = 20) -> T:
+    async def files[T](self, work: Callable[[], T], *, deadline: float = 20) -> T:
         if self.changes:
             raise _WouldAct
         return await self.look(work, deadline=deadline)

@@ -65,7 +65,7 @@ class Outcome:
         return cls(error.code, _encode({"status": "error", "error": body}), prose)
 
     @classmethod
-    def of_steps(cls, names: Sequence[str], outcomes: Sequence["Outcome | str"]) -> Self:
+    def of_steps(cls, names: Sequence[str], outcomes: Sequence[Outcome | str]) -> Self:
         """A batch's result, which is an error if a step failed. A step that did not run has only a status."""
         ran = [each for each in outcomes if isinstance(each, Outcome)]
         steps: list[dict[str, Any]] = [

@@ -6,7 +6,7 @@ import hmac
 import re
 import secrets
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import urlsplit
 
 import orjson
@@ -16,8 +16,6 @@ from starlette.exceptions import HTTPException
 from gateway import clock
 from gateway.store.passkeys import Passkey, Passkeys
 from gateway.store.sign_in import Session
-
-T = TypeVar("T")
 
 CHALLENGE_SECONDS = 300
 _STAMP = 24
@@ -90,7 +88,7 @@ class Presence:
             credential = orjson.loads(answer)
             client = orjson.loads(decode(credential["response"]["clientDataJSON"]))
             credential_id, challenge, origin = str(credential["id"]), decode(client["challenge"]), client["origin"]
-        except (ValueError, KeyError, TypeError):
+        except ValueError, KeyError, TypeError:
             raise _refusal("the browser's answer cannot be read") from None
         if origin not in origins or client.get("crossOrigin"):
             raise _refusal("it was used at another address")
@@ -103,7 +101,7 @@ class Presence:
         if _is_late(challenge) or challenge in self._spent:
             raise _refusal("its signature has been used or has expired")
 
-    async def _spend(self, challenge: bytes, check: Callable[[Any], T]) -> T:
+    async def _spend[T](self, challenge: bytes, check: Callable[[Any], T]) -> T:
         def work() -> T:
             import webauthn
 

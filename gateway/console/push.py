@@ -62,13 +62,13 @@ class Push:
                     *(self._deliver(client, key, each, message_for(each.origin), seconds) for each in subscriptions)
                 )
 
-    def _client(self) -> "httpx2.AsyncClient":
+    def _client(self) -> httpx2.AsyncClient:
         import httpx2
         import joserfc.jwk  # noqa: F401 (imported here, off the event loop)
 
         return httpx2.AsyncClient(transport=self.transport, timeout=SECONDS)
 
-    def _key(self) -> "ECKey":
+    def _key(self) -> ECKey:
         from joserfc.jwk import ECKey
 
         if (kept := self._store.state.get("push_key")) is None:
@@ -77,7 +77,7 @@ class Push:
         return ECKey.import_key(kept)
 
     async def _deliver(
-        self, client: "httpx2.AsyncClient", key: "ECKey", to: Subscription, message: Message, seconds: int
+        self, client: httpx2.AsyncClient, key: ECKey, to: Subscription, message: Message, seconds: int
     ) -> None:
         import httpx2
 
@@ -98,7 +98,7 @@ class Push:
             return self._store.subscriptions.remove(to.id, "The push service says that {name} takes no more.")
         return self._store.subscriptions.note(to, None if status < 300 else f"Its push service answered {status}.")
 
-    def _seal(self, key: "ECKey", to: Subscription, message: Message) -> tuple[str, bytes]:
+    def _seal(self, key: ECKey, to: Subscription, message: Message) -> tuple[str, bytes]:
         import http_ece
         from cryptography.hazmat.primitives.asymmetric import ec
         from joserfc import jwt

@@ -78,7 +78,7 @@ class Site:
         return list(dict.fromkeys([self.settings.url, self.settings.local_url]))
 
     @staticmethod
-    def of(request: Request) -> "Site":
+    def of(request: Request) -> Site:
         site: Site = request.app.state.site
         return site
 
@@ -149,7 +149,7 @@ class Site:
         return HTMLResponse(page, status, HEADERS)
 
     @cached_property
-    def _templates(self) -> "jinja2.Environment":
+    def _templates(self) -> jinja2.Environment:
         from gateway.console.templating import environment
 
         return environment()

@@ -142,7 +142,7 @@ def _json(response: httpx2.Response, status: int) -> dict[str, Any]:
     _expect(response, status)
     try:
         return dict(response.json())
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         raise _Fault(f"{response.url.path} is not JSON.", edge_fault(response)[1] or _WHOLE_HOST) from None
 
 

@@ -10,7 +10,7 @@ from datetime import datetime, timedelta
 from fnmatch import fnmatchcase
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from gateway import clock
 from gateway.agents import SCOPES, Agent, Grant, Tier
@@ -25,8 +25,6 @@ from gateway.tools.plan import Plan
 from gateway.tools.registry import declared_actions, parse_tools
 from gateway.workers.applescript import AppError
 
-T = TypeVar("T")
-
 _LOOKING = (Tier.OBSERVE, Tier.READ)
 _NEEDS_AN_ITEM = ("invalid_arguments", "not_found", "ambiguous")
 _NOT_A_FAULT = (*_NEEDS_AN_ITEM, "unavailable", "permission_needed", "not_allowed", "blocked")
@@ -37,7 +35,7 @@ _NOT_A_FAULT = (*_NEEDS_AN_ITEM, "unavailable", "permission_needed", "not_allowe
 class _NotingCall(Call):
     stores: set[Path] = field(default_factory=set)
 
-    async def query(self, store: Path, reader: Callable[[sqlite3.Connection], T], *, deadline: float = 30) -> T:
+    async def query[T](self, store: Path, reader: Callable[[sqlite3.Connection], T], *, deadline: float = 30) -> T:
         self.stores.add(store)
         return await Call.query(self, store, reader, deadline=deadline)
 

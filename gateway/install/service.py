@@ -56,5 +56,5 @@ def _answers(port: int) -> bool:
         try:
             connection.request("GET", "/healthz")
             return connection.getresponse().read(3) == b"ok"
-        except (OSError, http.client.HTTPException):
+        except OSError, http.client.HTTPException:
             return False

@@ -68,7 +68,7 @@ class PrivateKeyJWT(JWTBearerClientAssertion[OAuthClient]):
         self._keys = request.keys
         try:
             return super().__call__(query_client, request)
-        except (JoseError, ValueError, TypeError, LookupError, AttributeError, RecursionError):
+        except JoseError, ValueError, TypeError, LookupError, AttributeError, RecursionError:
             raise InvalidClientError("The client's assertion or its keys are malformed.") from None
 
     def resolve_client_jwks(self, client: OAuthClient) -> KeySet | None:

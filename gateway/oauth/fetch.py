@@ -53,7 +53,7 @@ class Fetcher:
             document = orjson.loads(body)
         except TimeoutError:
             raise FetchError(f"it took more than {self.seconds:g} seconds") from None
-        except (httpx2.HTTPError, httpx2.InvalidURL, OSError):
+        except httpx2.HTTPError, httpx2.InvalidURL, OSError:
             raise FetchError("the connection failed") from None
         except orjson.JSONDecodeError:
             raise FetchError("it is not JSON") from None
@@ -64,7 +64,7 @@ class Fetcher:
     async def _read(self, host: str, path: str) -> bytes:
         try:
             addresses = sorted(dict.fromkeys(await self.resolve(host)), key=lambda address: ":" in address)
-        except (OSError, UnicodeError):
+        except OSError, UnicodeError:
             addresses = []
         # One answer for both, or a stranger could learn which names exist on the owner's network.
         if not addresses or not all(map(_is_public, addresses)):
@@ -74,7 +74,7 @@ class Fetcher:
             for address in addresses[:-1]:
                 try:
                     return await _read_from(transport, address, host, path)
-                except (httpx2.ConnectError, httpx2.ConnectTimeout):
+                except httpx2.ConnectError, httpx2.ConnectTimeout:
                     continue
             return await _read_from(transport, addresses[-1], host, path)
 
@@ -109,6 +109,8 @@ async def _read_from(transport: httpx2.AsyncBaseTransport, address: str, host: s
 def _is_public(text: str) -> bool:
     address = ipaddress.ip_address(text)
     # IPv6 has several ways to wrap an IPv4 address, which could be a private one.
-    if address.version == 6 and (address not in _GLOBAL_UNICAST or address.sixtofour or address.teredo):
+    if isinstance(address, ipaddress.IPv6Address) and (
+        address not in _GLOBAL_UNICAST or address.sixtofour or address.teredo
+    ):
         return False
     return address.is_global and not address.is_multicast

@@ -34,7 +34,7 @@ class RequiredS256(CodeChallenge):
 
 class _Grant(grants.BaseGrant[OAuthClient, Agent]):
     TOKEN_ENDPOINT_AUTH_METHODS = AUTH_METHODS
-    server: "Server"
+    server: Server
 
     def admit(self, agent_id: int | None) -> Agent:
         assert agent_id is not None
@@ -71,7 +71,7 @@ class _Code:
 
 
 class CodeGrant(_Grant, grants.AuthorizationCodeGrant[OAuthClient, Agent, Any]):
-    server: "Server"
+    server: Server
 
     def validate_authorization_request_payload(self, redirect_uri: str) -> None:
         self.request.check_resource(self.server.settings)
@@ -91,7 +91,7 @@ class CodeGrant(_Grant, grants.AuthorizationCodeGrant[OAuthClient, Agent, Any]):
 
 
 class RefreshGrant(_Grant, grants.RefreshTokenGrant[OAuthClient, Agent, Any]):
-    server: "Server"
+    server: Server
 
     def validate_token_request(self) -> None:
         """Unlike Authlib's, this passes over `scope`: a token always has its agent's grant, and no more."""
@@ -130,7 +130,7 @@ class _Device(DeviceCredentialDict):
 
 
 class DeviceGrant(_Grant, DeviceCodeGrant[OAuthClient, Any, _Device]):
-    server: "Server"
+    server: Server
 
     def query_device_credential(self, device_code: str) -> _Device | None:
         pairing = self.server.store.pairings.held_by(device_code)
@@ -154,7 +154,7 @@ class DeviceGrant(_Grant, DeviceCodeGrant[OAuthClient, Any, _Device]):
 
 
 class CredentialsGrant(_Grant, grants.ClientCredentialsGrant[OAuthClient, Agent]):
-    server: "Server"
+    server: Server
 
     def create_token_response(self) -> JsonResponse:
         agent = self.admit(self.client.stored.agent_id)

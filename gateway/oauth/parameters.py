@@ -42,7 +42,7 @@ class Parameters(OAuth2Request[Any, Any]):
         """The published keys of the client that signed this request's assertion."""
 
     @classmethod
-    async def posted(cls, request: Request, url: str) -> "Parameters":
+    async def posted(cls, request: Request, url: str) -> Parameters:
         """From a form, or from the JSON that some clients send instead."""
         if request.headers.get("content-type", "").lower().startswith("application/json"):
             pairs = list((await json_object(request)).items())

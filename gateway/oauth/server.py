@@ -44,7 +44,7 @@ class Server(AuthorizationServer[OAuthClient, Agent, Response]):
             self.register_grant(grant)
 
     @staticmethod
-    def of(request: Request) -> "Server":
+    def of(request: Request) -> Server:
         if not hasattr(request.app.state, "oauth"):
             request.app.state.oauth = Server(Site.of(request))
         server: Server = request.app.state.oauth

@@ -60,7 +60,7 @@ class _Enough(Exception):
 
 
 class Connection(HttpToolsProtocol):
-    def __init__(self, crowd: "Crowd", **arguments: Any) -> None:
+    def __init__(self, crowd: Crowd, **arguments: Any) -> None:
         super().__init__(**arguments)
         self._crowd = crowd
         self.active_at = self._read_at = self.loop.time()
@@ -104,7 +104,7 @@ class Connection(HttpToolsProtocol):
         super().connection_made(cast(asyncio.Transport, self._joining))
         self._crowd.make_room()
 
-    def data_received(self, data: bytes) -> None:
+    def data_received(self, data: bytes | memoryview) -> None:
         """Unlike uvicorn's, it logs nothing, since anyone can send anything."""
         self._unparsed += len(data)
         if not self._deaf:

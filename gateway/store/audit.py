@@ -33,7 +33,7 @@ class Entry:
     charged: int = 0
     row: int | None = None
     """Set once written. Writing the entry again completes the same row."""
-    steps: Sequence["Entry"] = ()
+    steps: Sequence[Entry] = ()
     """Those of a batch. The ones that have not run are written with it."""
 
     def unwrite(self) -> None:

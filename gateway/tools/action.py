@@ -4,13 +4,11 @@ import inspect
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, NoReturn, TypeVar
+from typing import Any, NoReturn
 
 from gateway.agents import Place, Tier
 from gateway.tools.arguments import Signature
 from gateway.tools.plan import Plan
-
-Handler = TypeVar("Handler", bound=Callable[..., Awaitable[object]])
 
 PASSIVE = frozenset({Tier.OBSERVE, Tier.READ, Tier.CAPTURE, None})
 """The tiers whose actions only look. None is the `gateway` tool, which every agent has."""
@@ -98,7 +96,7 @@ class Action:
 class Inverse:
     """A way to take a change back. Agents cannot call it, or choose its arguments: see `Call.remember`."""
 
-    tool: "Tool"
+    tool: Tool
     like: str | None
     handler: Callable[..., Awaitable[Plan]]
 
@@ -137,7 +135,7 @@ class Tool:
 
         return declare
 
-    def action(
+    def action[Handler: Callable[..., Awaitable[object]]](
         self,
         tier: Tier | None,
         *,

@@ -69,7 +69,7 @@ def _search(entries: list[Entry], words: list[str], module: str | None, limit: i
 def _entries(path: Path) -> list[Entry]:
     try:
         return _index(path, path.stat().st_mtime_ns)
-    except (OSError, ValueError, KeyError, TypeError):
+    except OSError, ValueError, KeyError, TypeError:
         hint = "Ask the owner to install Hammerspoon again."
         raise CallError("unavailable", "Hammerspoon's API reference is missing or cannot be read.", hint) from None
 

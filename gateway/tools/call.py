@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from gateway.agents import Agent, Place, Tier
 from gateway.errors import CallError, LostInFlight
@@ -14,8 +14,6 @@ from gateway.workers.applescript import Event
 from gateway.workers.applescript.events import IS_RUNNING
 from gateway.workers.commands import Output
 from gateway.workers.mac import Mac
-
-T = TypeVar("T")
 
 LOOKING_OPERATIONS = ("apps.running", "windows.get", "windows.list")
 LOOKING_COMMANDS = ("get", "count", "exists", IS_RUNNING)
@@ -81,19 +79,19 @@ class Call:
         """Runs a program. An option must be a `Flag`, so that no value can become one."""
         return await self._acting(self.mac.commands.run(self.agent.id, argv, deadline, stdin))
 
-    async def query(self, store: Path, reader: Callable[[sqlite3.Connection], T], *, deadline: float = 30) -> T:
+    async def query[T](self, store: Path, reader: Callable[[sqlite3.Connection], T], *, deadline: float = 30) -> T:
         """Reads one of an app's SQLite stores, in a thread."""
         return await self._looking(self.mac.databases.read(self.agent.id, store, reader, deadline))
 
-    async def files(self, work: Callable[[], T], *, deadline: float = 20) -> T:
+    async def files[T](self, work: Callable[[], T], *, deadline: float = 20) -> T:
         """Does file work in a thread, since a permission prompt can block it for hours."""
         return await self._acting(self.mac.databases.files(self.agent.id, work, deadline))
 
-    async def look(self, work: Callable[[], T], *, deadline: float = 20) -> T:
+    async def look[T](self, work: Callable[[], T], *, deadline: float = 20) -> T:
         """File work that changes nothing, which `explain` may therefore do too."""
         return await self._looking(self.mac.databases.files(self.agent.id, work, deadline))
 
-    async def _acting(self, request: Awaitable[T]) -> T:
+    async def _acting[T](self, request: Awaitable[T]) -> T:
         sent = True
         try:
             return await request
@@ -103,7 +101,7 @@ class Call:
         finally:
             self.acted |= sent
 
-    async def _looking(self, request: Awaitable[T]) -> T:
+    async def _looking[T](self, request: Awaitable[T]) -> T:
         try:
             return await request
         except LostInFlight as error:

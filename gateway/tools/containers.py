@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import TypeVar
 
 from gateway.agents import PLACES, Place
 from gateway.errors import CallError
@@ -30,9 +29,6 @@ class Container:
         return Subject("folder", self.id if self.has_namesake else self.path)
 
 
-C = TypeVar("C", bound=Container)
-
-
 class Unmatched(CallError):
     def __init__(self, kind: Place, names: Sequence[str]) -> None:
         self.names = sorted(names)
@@ -47,7 +43,7 @@ def require_matched(kind: Place, unmatched: Sequence[str]) -> None:
         raise Unmatched(kind, unmatched)
 
 
-def reachable(call: Call, kind: Place, every: Sequence[C]) -> list[C]:
+def reachable[C: Container](call: Call, kind: Place, every: Sequence[C]) -> list[C]:
     """Those within the agent's limit."""
     paths = Counter(fold(each.path) for each in every)
     known = [replace(each, has_namesake=True) if paths[fold(each.path)] > 1 else each for each in every]
@@ -58,13 +54,13 @@ def reachable(call: Call, kind: Place, every: Sequence[C]) -> list[C]:
     return [each for each in known if any(each.id in ids for ids in matches.values())]
 
 
-def choose(call: Call, noun: str, wanted: str, among: Sequence[C]) -> C:
+def choose[C: Container](call: Call, noun: str, wanted: str, among: Sequence[C]) -> C:
     """By id, name or `account/name`."""
     qualified = any(fold(each.path) == fold(wanted) for each in among)
     return pick(call, noun, wanted, among, lambda each: each.path if qualified else each.name, lambda each: each.id)
 
 
-def instead_of_default(among: Sequence[C], argument: str) -> C:
+def instead_of_default[C: Container](among: Sequence[C], argument: str) -> C:
     """Where something new goes when the app's default is outside the agent's limit."""
     if len(among) != 1:
         choices = f"There are: {'; '.join(each.path for each in among)}."
@@ -72,7 +68,7 @@ def instead_of_default(among: Sequence[C], argument: str) -> C:
     return among[0]
 
 
-def still_there(id: str, among: Sequence[C]) -> C:
+def still_there[C: Container](id: str, among: Sequence[C]) -> C:
     """The place to which an undo returns something."""
     for each in among:
         if each.id == id:

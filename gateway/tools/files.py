@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 from gateway.credentials import redact
 from gateway.tools.call import Call
@@ -10,8 +10,6 @@ from gateway.tools.containers import require_matched
 from gateway.tools.lists import bad_cursor
 from gateway.tools.paths import Destination, Item, PathGuard
 from gateway.tools.paths.items import changed
-
-T = TypeVar("T")
 
 PAGE = 50_000
 IF_SHARED = "the destination is in iCloud Drive, in a public folder or on another volume"
@@ -25,7 +23,7 @@ def guard_for(call: Call) -> PathGuard:
     return guard
 
 
-async def guarded(call: Call, work: Callable[[PathGuard], T], deadline: float = 20) -> T:
+async def guarded[T](call: Call, work: Callable[[PathGuard], T], deadline: float = 20) -> T:
     """Looks at files in a thread, with a fresh path guard."""
     return await call.look(lambda: work(guard_for(call)), deadline=deadline)
 

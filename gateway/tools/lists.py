@@ -1,7 +1,7 @@
 """Paging through lists, and picking exactly one item from them."""
 
 from collections.abc import Callable, Sequence
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from pydantic import Field
 
@@ -9,8 +9,6 @@ from gateway.errors import CallError
 from gateway.text import fold as fold
 from gateway.tools.call import Call
 from gateway.tools.words import comparable
-
-T = TypeVar("T")
 
 Limit = Annotated[int, Field(ge=1, le=200)]
 Cursor = Annotated[str, Field(max_length=200)]
@@ -21,7 +19,7 @@ def listing(items: Sequence[object], next_cursor: str | None) -> dict[str, Any]:
     return {"items": items, "partial": next_cursor is not None, "next_cursor": next_cursor}
 
 
-def page(items: Sequence[T], limit: int, cursor: str | None, show: Callable[[T], object]) -> dict[str, Any]:
+def page[T](items: Sequence[T], limit: int, cursor: str | None, show: Callable[[T], object]) -> dict[str, Any]:
     """One page of a list that is wholly in memory."""
     if cursor and not (cursor.isascii() and cursor.isdigit()):
         raise bad_cursor()
@@ -35,7 +33,7 @@ def bad_cursor() -> CallError:
     return CallError("invalid_arguments", "That cursor did not come from this list.", "Pass `next_cursor` unchanged.")
 
 
-def pick(
+def pick[T](
     call: Call,
     kind: str,
     wanted: str,
@@ -71,7 +69,7 @@ def pick(
     raise CallError("ambiguous", f"{message} {choices}", "Name one by its id.")
 
 
-def exactly_one(**arguments: T | None) -> T:
+def exactly_one[T](**arguments: T | None) -> T:
     """The value of the only one of these arguments that was given."""
     given = [value for value in arguments.values() if value is not None]
     if len(given) != 1:

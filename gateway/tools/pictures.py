@@ -66,7 +66,7 @@ async def _measure(call: Call, source: Path) -> tuple[str, int, int]:
     found = dict(_PROPERTY.findall(output.stdout.decode(errors="replace")))
     try:
         return found["format"], int(found["pixelWidth"]), int(found["pixelHeight"])
-    except (KeyError, ValueError):
+    except KeyError, ValueError:
         raise _unreadable() from None
 
 

@@ -1,7 +1,7 @@
 """For apps that are changed by Apple events but read from their stores."""
 
 from collections.abc import Awaitable, Callable
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 from pydantic import AfterValidator
 
@@ -9,12 +9,10 @@ from gateway.tools.arguments import Name, Text
 from gateway.tools.mail.headers import one_line
 from gateway.tools.waiting import confirmed
 
-T = TypeVar("T")
-
 SHARED = "Other people share this place, and will see the change."
 
 
-async def settled(app: str, look: Callable[[], Awaitable[T | None]]) -> T:
+async def settled[T](app: str, look: Callable[[], Awaitable[T | None]]) -> T:
     """Waits until `look` finds a change in the store, which lags behind its app. The next read then shows it too."""
     return await confirmed(look, f"{app} reported success, but its store does not show the change as it was asked for.")
 

@@ -4,15 +4,13 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import islice
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from pydantic import Field
 
 from gateway.errors import CallError
 from gateway.tools.dates import When
 from gateway.tools.lists import bad_cursor, listing
-
-T = TypeVar("T")
 
 _LARGEST = 2**63 - 1
 RowId = Annotated[int, Field(ge=1, lt=_LARGEST)]
@@ -47,7 +45,7 @@ def cursor_at(key: tuple[int, int]) -> str:
     return "{}_{}".format(*key)
 
 
-def first_page(
+def first_page[T](
     rows: Iterable[T], limit: int, key: Callable[[T], tuple[int, int]], show: Callable[[T], object]
 ) -> dict[str, Any]:
     found = list(islice(rows, limit + 1))

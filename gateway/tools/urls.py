@@ -68,7 +68,7 @@ def is_gateway_page(url: str, settings: Settings) -> bool:
 def _parse(text: str) -> Url | None:
     try:
         return Url(text)
-    except (ValidationError, UnicodeError):
+    except ValidationError, UnicodeError:
         return None
 
 

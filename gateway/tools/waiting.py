@@ -3,17 +3,14 @@
 import asyncio
 import time
 from collections.abc import Awaitable, Callable
-from typing import TypeVar
 
 from gateway.errors import CallError, LostInFlight
-
-T = TypeVar("T")
 
 SECOND = 1.0
 PATIENCE = 10.0
 
 
-async def until(seconds: float, look: Callable[[], Awaitable[T | None]]) -> T | None:
+async def until[T](seconds: float, look: Callable[[], Awaitable[T | None]]) -> T | None:
     """The first true value that `look` gives, or None once the time is up."""
     end, pause = time.monotonic() + seconds * SECOND, 0.02
     while not (seen := await look()):
@@ -28,7 +25,7 @@ async def rest(seconds: float) -> None:
     await asyncio.sleep(seconds * SECOND)
 
 
-async def confirmed(look: Callable[[], Awaitable[T | None]], otherwise: str) -> T:
+async def confirmed[T](look: Callable[[], Awaitable[T | None]], otherwise: str) -> T:
     """For a change that may yet arrive. Without a true answer, or if looking fails, the outcome is unknown."""
     try:
         answer = await until(PATIENCE, look)

@@ -9,12 +9,10 @@ from concurrent.futures import Future
 from contextlib import closing, suppress
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import Self
 
 from gateway.errors import CallError, LostInFlight
 from gateway.workers.shares import Shares
-
-T = TypeVar("T")
 
 _GRANT = (
     "The owner can turn on Full Disk Access for the program that runs the gateway, in System Settings > "
@@ -36,7 +34,7 @@ class Databases:
         for stop in self._running:
             stop.set()
 
-    async def read(self, agent: int, path: Path, reader: Callable[[sqlite3.Connection], T], deadline: float) -> T:
+    async def read[T](self, agent: int, path: Path, reader: Callable[[sqlite3.Connection], T], deadline: float) -> T:
         """Calls `reader` in a thread, on one read-only snapshot whose rows have names.
 
         The connection closes afterwards, so `reader` returns data, not a cursor.
@@ -61,7 +59,7 @@ class Databases:
             stop.set()
             self._running.discard(stop)
 
-    async def files(self, agent: int, work: Callable[[], T], deadline: float) -> T:
+    async def files[T](self, agent: int, work: Callable[[], T], deadline: float) -> T:
         """Calls `work` in a thread. It cannot be interrupted, and may still finish after the deadline."""
         try:
             return await _in_thread(self._files, agent, work, deadline)
@@ -89,7 +87,7 @@ def connect(path: Path, wait: float, factory: type[sqlite3.Connection] = sqlite3
     return connection
 
 
-async def _in_thread(shares: Shares, agent: int, work: Callable[[], T], deadline: float) -> T:
+async def _in_thread[T](shares: Shares, agent: int, work: Callable[[], T], deadline: float) -> T:
     """The slot is held until the thread really ends, which bounds the threads that a prompt can trap."""
     loop = asyncio.get_running_loop()
     outcome: Future[T] = Future()
@@ -139,7 +137,7 @@ def _store_error(path: Path, error: sqlite3.Error) -> CallError:
         # Only stat: closing a file of our own would drop the locks that other readers hold on it.
         try:
             path.stat()
-        except (FileNotFoundError, NotADirectoryError):
+        except FileNotFoundError, NotADirectoryError:
             return CallError("unavailable", f"{path.name} is not on this Mac.", "The owner can open its app once.")
         except PermissionError:
             pass

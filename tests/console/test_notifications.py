@@ -76,7 +76,7 @@ def test_a_push_decrypts_to_the_requests_link_and_holds_nothing_private(own, pho
     token, key = (part.strip()[2:] for part in headers["authorization"].removeprefix("vapid ").split(","))
     assert key == phone.owner.get("/push/key").json()["key"]
     signer = ec.EllipticCurvePublicKey.from_encoded_point(ec.SECP256R1(), decode(key))
-    assert jwt.decode(token, signer, ["ES256"], audience=SERVICE)["sub"]
+    assert jwt.decode(token, jwt.Key.load(signer, "ES256"), ["ES256"], audience=SERVICE)["sub"]
     assert (headers["content-encoding"], headers["ttl"]) == ("aes128gcm", "1800")
 
 

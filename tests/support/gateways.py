@@ -127,6 +127,7 @@ class ProcessGateway(_Gateway):
 
 def environment_for(home):
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("MAC_GATEWAY_")}
+    inherited.pop("PYTHONDONTWRITEBYTECODE", None)  # Or each process would compile every library again.
     return inherited | {"MAC_GATEWAY_HOME": str(home)}
 
 

@@ -25,7 +25,7 @@ class Node:
 
     __slots__ = ("data", "parent")
 
-    def __init__(self, data: dict[str, Any], parent: "Node | None" = None) -> None:
+    def __init__(self, data: dict[str, Any], parent: Node | None = None) -> None:
         self.data = data
         self.parent = parent
 
@@ -44,22 +44,22 @@ class Node:
     def __setitem__(self, name: str, value: object) -> None:
         self.data["properties"][name] = encode(value)
 
-    def children(self, *kinds: str) -> list["Node"]:
+    def children(self, *kinds: str) -> list[Node]:
         return [Node(each, self) for each in self.data["elements"] if each["class"] in kinds]
 
-    def descendants(self, kind: str) -> Iterator["Node"]:
+    def descendants(self, kind: str) -> Iterator[Node]:
         for each in self.data["elements"]:
             if each["class"] == kind:
                 yield Node(each, self)
             if each["elements"]:
                 yield from Node(each, self).descendants(kind)
 
-    def ancestor(self, kind: str) -> "Node":
+    def ancestor(self, kind: str) -> Node:
         if self.parent is None:
             raise unmodelled(f"an object outside any {kind}")
         return self.parent if self.parent.kind == kind else self.parent.ancestor(kind)
 
-    def add(self, child: "Node", index: int | None = None) -> "Node":
+    def add(self, child: Node, index: int | None = None) -> Node:
         """Puts an object in this one, and takes it out of where it was."""
         child.remove()
         elements = self.data["elements"]

@@ -104,7 +104,7 @@ class Host:
         """Empty at the end of the stream, and None if there is nothing to read after all."""
         try:
             return self._sockets[number].recv(2**16, socket.MSG_DONTWAIT)
-        except (KeyError, BlockingIOError):
+        except KeyError, BlockingIOError:
             return None
         except OSError:
             return b""

@@ -4,15 +4,13 @@ import json
 import secrets
 from functools import cache
 from importlib.resources import files
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
 from gateway.errors import CallError
 from gateway.tools.browsers.browser import Browser, Tab
 from gateway.workers.applescript import AppError
-
-T = TypeVar("T")
 
 MOVED = "mac-gateway:moved"
 THREW = "mac-gateway:threw:"
@@ -45,7 +43,7 @@ def agents_source(code: str, origin: str, mark: str) -> str:
     return f"if ({start} === {json.dumps(MOVED)}) {json.dumps(MOVED)}; else {block}"
 
 
-async def run(browser: Browser, tab: Tab, script: str, form: type[T], **data: object) -> T:
+async def run[T](browser: Browser, tab: Tab, script: str, form: type[T], **data: object) -> T:
     """A page can tamper with what a script returns, so the answer must have this `form`."""
     answer = await evaluate(browser, tab, source(script, tab.web_origin(), **data))
     try:

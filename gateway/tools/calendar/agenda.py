@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import datetime
 from functools import cached_property
-from typing import TypeVar
 
 from gateway import clock
 from gateway.errors import CallError
@@ -18,8 +17,6 @@ from gateway.tools.containers import choose, reachable
 from gateway.tools.lists import exactly_one, fold, pick
 from gateway.tools.words import Words, comparable
 from gateway.workers.epoch import from_apple, to_apple
-
-T = TypeVar("T")
 
 MOMENT = r"-[0-9]{1,10}|[0-9]{1,11}|(?:1[0-9]|2[0-4])[0-9]{10}"
 """Unix time in an id or a cursor, within the years that `datetime` holds."""
@@ -43,7 +40,7 @@ WHERE i.ROWID = ? ORDER BY p.ROWID IS i.organizer_id, p.ROWID
 """
 
 
-async def consult(call: Call, reader: Callable[["Agenda"], T], cal_name: str | None = None) -> T:
+async def consult[T](call: Call, reader: Callable[[Agenda], T], cal_name: str | None = None) -> T:
     return await call.query(call.mac.home / STORE, lambda db: reader(Agenda(call, db, cal_name)))
 
 

@@ -63,7 +63,7 @@ class Item:
             zone = zone_named(self.row["start_tz"])
         return (_EPOCH + timedelta(seconds=stored)).astimezone(zone).replace(tzinfo=None)
 
-    def at(self, wall: datetime) -> "Occurrence":
+    def at(self, wall: datetime) -> Occurrence:
         seconds = max(0, self.row["end_date"] - self.row["start_date"])
         if self.all_day:
             # The stored end is the last second of the last day, or the midnight after it.
@@ -72,7 +72,7 @@ class Item:
         end = (wall + timedelta(seconds=seconds)).timestamp() if self.floats else start + seconds
         return Occurrence(self, round(start), round(end))
 
-    def cached_at(self, stored: float) -> "Occurrence":
+    def cached_at(self, stored: float) -> Occurrence:
         """The cache holds true moments, also for floating events."""
         return self.at(self.clock_at(from_apple(stored) + self.all_day * DAY / 2))
 

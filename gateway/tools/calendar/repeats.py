@@ -68,7 +68,7 @@ class Series:
             later = rrulestr(_text(rule), dtstart=first if rule["count"] else _shortly_before(low, first, rule))
             # The first occurrence counts even where the rule would not give it.
             yield from islice(chain([first], (each for each in later if each > first)), rule["count"] or None)
-        except (KeyError, ValueError, IndexError):
+        except KeyError, ValueError, IndexError:
             raise UnknownRule from None
 
 

@@ -98,7 +98,7 @@ async def letter_of(store: Store, entry: Entry) -> Letter:
 def _children(folder: Path) -> list[Path]:
     try:
         return sorted(path for path in folder.iterdir() if not path.name.startswith("."))
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         return []
 
 

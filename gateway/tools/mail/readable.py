@@ -87,7 +87,7 @@ def from_html(html: str, effort: Effort) -> tuple[str, bool]:
     return text + CUT * ("<" in last), concealed
 
 
-def _edges(node: "LexborNode", look: _Look) -> tuple[str, str]:
+def _edges(node: LexborNode, look: _Look) -> tuple[str, str]:
     if node.tag == "a" and not look.hidden:
         address = (node.attributes.get("href") or "").strip()
         if address.lower().startswith(("http://", "https://")) and address != node.text(strip=True):
@@ -103,7 +103,7 @@ def _declarations(css: Any) -> list[Any]:
     return [each for each in found if each.type == "declaration" and _RELEVANT.search(each.lower_name)]
 
 
-def _rules(tree: "LexborHTMLParser", effort: Effort) -> dict[int, list[Any]]:
+def _rules(tree: LexborHTMLParser, effort: Effort) -> dict[int, list[Any]]:
     """Each element's declarations from style sheets, in their order. Rules for particular screens are passed over."""
     import tinycss2
 
@@ -122,11 +122,11 @@ def _rules(tree: "LexborHTMLParser", effort: Effort) -> dict[int, list[Any]]:
     return applied
 
 
-def _selected(tree: "LexborHTMLParser", selector: str, effort: Effort) -> set[int]:
+def _selected(tree: LexborHTMLParser, selector: str, effort: Effort) -> set[int]:
     """One descendant step at a time, and without functions or `~`, on all of which lexbor can take very long."""
     from selectolax.lexbor import SelectolaxError
 
-    def inside(node: "LexborNode | None", outer: set[int]) -> bool:
+    def inside(node: LexborNode | None, outer: set[int]) -> bool:
         effort.check()
         while node is not None and node.mem_id not in outer:
             node = node.parent
@@ -144,7 +144,7 @@ def _selected(tree: "LexborHTMLParser", selector: str, effort: Effort) -> set[in
     return found
 
 
-def _restyled(look: _Look, node: "LexborNode", rules: list[Any]) -> _Look:
+def _restyled(look: _Look, node: LexborNode, rules: list[Any]) -> _Look:
     import tinycss2
 
     given = node.attributes

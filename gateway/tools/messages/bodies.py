@@ -20,5 +20,5 @@ def text_of(row: sqlite3.Row) -> str | None:
     try:
         events = TypedStreamReader.from_data(row["attributedBody"])
         return next((each.decode(errors="replace") for each in events if isinstance(each, bytes)), None)
-    except (InvalidTypedStreamError, ValueError):
+    except InvalidTypedStreamError, ValueError:
         return None

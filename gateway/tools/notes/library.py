@@ -84,7 +84,7 @@ class Library:
         self.every = every
 
     @classmethod
-    async def load(cls, call: Call) -> "Library":
+    async def load(cls, call: Call) -> Library:
         folders = await every_folder(call)
         return cls(call, reachable(call, "note_folder", folders), folders)
 

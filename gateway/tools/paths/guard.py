@@ -241,7 +241,7 @@ def _not_found() -> CallError:
 def _stat(path: Path) -> os.stat_result:
     try:
         return path.lstat()
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         raise _not_found() from None
 
 

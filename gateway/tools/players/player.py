@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 from gateway.errors import CallError
 from gateway.tools import waiting
@@ -10,7 +10,6 @@ from gateway.tools.call import Call
 from gateway.workers.applescript import AppError, NotRunning, Ref, Term, application
 from gateway.workers.applescript.failures import NO_SUCH_OBJECT, NOT_INSTALLED
 
-T = TypeVar("T")
 Status = dict[str, Any]
 Transport = Literal["play", "pause", "playpause", "stop", "next track", "previous track"]
 
@@ -64,7 +63,7 @@ class Player:
     async def settle(self, call: Call, holds: Callable[[Status], object], what: str) -> Status:
         return await self.until(lambda: self._status(call), holds, what)
 
-    async def until(self, read: Callable[[], Awaitable[T]], holds: Callable[[T], object], what: str) -> T:
+    async def until[T](self, read: Callable[[], Awaitable[T]], holds: Callable[[T], object], what: str) -> T:
         async def held() -> tuple[T] | None:
             return (now,) if holds(now := await read()) else None
 

@@ -104,7 +104,7 @@ class Library:
         self.lists = lists
 
     @classmethod
-    async def load(cls, call: Call, list_name: str | None = None) -> "Library":
+    async def load(cls, call: Call, list_name: str | None = None) -> Library:
         """A list is named by id, name or `account/name`."""
         lists = []
         for store in await call.files(lambda: databases.matching(call.mac.home / STORES, "Data-*.sqlite")):

@@ -14,7 +14,7 @@ from gateway.errors import CallError
 def understanding(program: str) -> Iterator[None]:
     try:
         yield
-    except (LookupError, ValueError, TypeError, AttributeError):
+    except LookupError, ValueError, TypeError, AttributeError:
         message = f"{program} answered in a form that the gateway does not know."
         raise CallError("failed", message, "Tell the owner.") from None
 

@@ -4,15 +4,13 @@ import tempfile
 import threading
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import orjson
 
 from gateway import clock
 from gateway.errors import CallError
 from gateway.tools.call import Call
-
-T = TypeVar("T")
 
 MAX_DRAFTS = 50
 MAX_TEXT = 25_000
@@ -53,7 +51,7 @@ class Drafts:
     async def remove(self, num: int) -> None:
         await self._edit(lambda kept: kept.update(drafts=[each for each in kept["drafts"] if each["num"] != num]))
 
-    async def _edit(self, change: Callable[[dict[str, Any]], T]) -> T:
+    async def _edit[T](self, change: Callable[[dict[str, Any]], T]) -> T:
         def work() -> T:
             with _lock:
                 kept = self._read()

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Annotated, Self, TypeVar
+from typing import Annotated, Self
 
 from pydantic import Field
 
@@ -11,8 +11,6 @@ from gateway.errors import CallError
 from gateway.tools.browsers import scripts
 from gateway.tools.browsers.browser import Safari, Tab
 from gateway.tools.call import Call
-
-T = TypeVar("T")
 
 ORIGIN = "https://x.com"
 
@@ -86,7 +84,7 @@ class Site:
         raise CallError("not_found", message, "Open it with apple_safari first.")
 
 
-async def step(browser: Safari, tab: Tab, name: str, form: type[T], **data: object) -> T:
+async def step[T](browser: Safari, tab: Tab, name: str, form: type[T], **data: object) -> T:
     if tab.origin != ORIGIN:
         raise scripts.Moved
     return await scripts.run(browser, tab, "twitter/x.js", form, step=name, **data)

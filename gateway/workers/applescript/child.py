@@ -31,7 +31,7 @@ class Child:
         self._replies = process.stdout
 
     @classmethod
-    async def start(cls, app: str, command: Sequence[str]) -> "Child":
+    async def start(cls, app: str, command: Sequence[str]) -> Child:
         pipe = asyncio.subprocess.PIPE
         try:
             process = await asyncio.create_subprocess_exec(
@@ -60,7 +60,7 @@ class Child:
                 raise unanswered(self._app) from None
             message = f"{self._app} was not ready in time, so nothing was sent."
             raise CallError("timeout", message, "Try again.") from None
-        except (asyncio.IncompleteReadError, ConnectionError):
+        except asyncio.IncompleteReadError, ConnectionError:
             self.kill()
             if sent:
                 raise LostInFlight("unavailable", f"The worker for {self._app} stopped before it answered.") from None

@@ -41,13 +41,13 @@ class Test:
     operator: str
     operands: tuple[Any, ...]
 
-    def __and__(self, other: "Test") -> "Test":
+    def __and__(self, other: Test) -> Test:
         return Test("and", (self, other))
 
-    def __or__(self, other: "Test") -> "Test":
+    def __or__(self, other: Test) -> Test:
         return Test("or", (self, other))
 
-    def __invert__(self) -> "Test":
+    def __invert__(self) -> Test:
         return Test("not", (self,))
 
 
@@ -57,12 +57,12 @@ class Event:
     command: str
     direct: Any = None
     parameters: Mapping[str, Any] = field(default_factory=dict)
-    subject: "Ref | None" = None
+    subject: Ref | None = None
     launch: bool = True
-    columns: Mapping[str, "Ref"] = field(default_factory=dict)
+    columns: Mapping[str, Ref] = field(default_factory=dict)
     """What `Ref.read` gets of the direct parameter. The first column tells the elements apart."""
 
-    def without_launching(self) -> "Event":
+    def without_launching(self) -> Event:
         """For questions about status: if the app is closed it stays closed, and `NotRunning` is raised."""
         return replace(self, launch=False)
 
@@ -77,32 +77,32 @@ class Ref:
     app: App | None
     path: tuple[tuple[str, Any], ...] = ()
 
-    def every(self, kind: str) -> "Ref":
+    def every(self, kind: str) -> Ref:
         """All elements of a class, named in the singular."""
         return self._then("every", kind)
 
-    def prop(self, name: str) -> "Ref":
+    def prop(self, name: str) -> Ref:
         return self._then("prop", name)
 
-    def by_id(self, id: str | int) -> "Ref":
+    def by_id(self, id: str | int) -> Ref:
         return self._then("id", id)
 
-    def named(self, name: str) -> "Ref":
+    def named(self, name: str) -> Ref:
         """Apps take the first of that name, whatever its letter case. Use ids for anything that changes."""
         return self._then("name", name)
 
-    def at(self, index: int) -> "Ref":
+    def at(self, index: int) -> Ref:
         """1 is the first and -1 the last."""
         return self._then("index", index)
 
-    def between(self, first: int, last: int) -> "Ref":
+    def between(self, first: int, last: int) -> Ref:
         """Both ends are included, and must exist."""
         return self._then("range", [first, last])
 
-    def whose(self, test: Test) -> "Ref":
+    def whose(self, test: Test) -> Ref:
         return self._then("whose", test)
 
-    def place(self, where: Literal["beginning", "end", "before", "after"]) -> "Ref":
+    def place(self, where: Literal["beginning", "end", "before", "after"]) -> Ref:
         """An insertion point, for `make` and `move`."""
         return self._then("place", where)
 
@@ -136,7 +136,7 @@ class Ref:
     def set(self, name: str, value: object) -> Event:
         return self.prop(name).do("set", to=value)
 
-    def read(self, *names: str, key: str = "id", **paths: "Ref") -> Event:
+    def read(self, *names: str, key: str = "id", **paths: Ref) -> Event:
         """Several properties, as a dict for each element, with one event for each property.
 
         For many elements, `key` is read before and after the rest, so that rows never mix two elements.
@@ -154,7 +154,7 @@ class Ref:
     def delete(self) -> Event:
         return self.do("delete")
 
-    def move(self, to: "Ref") -> Event:
+    def move(self, to: Ref) -> Event:
         return self.do("move", to=to)
 
     def exists(self) -> Event:
@@ -168,7 +168,7 @@ class Ref:
         """Whether the app is open. This needs no permission and launches nothing."""
         return Ref(self.app).do(IS_RUNNING)
 
-    def _then(self, form: str, key: object) -> "Ref":
+    def _then(self, form: str, key: object) -> Ref:
         return Ref(self.app, (*self.path, (form, key)))
 
 

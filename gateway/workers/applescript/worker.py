@@ -137,7 +137,7 @@ def _value(event: Event, line: bytes) -> Any:
             raise classify(event.app.name, reply["number"], reply["text"])
         value = decode(reply["value"])
         return _rows(list(event.columns), value, event.direct.depth) if event.columns else value
-    except (ValueError, TypeError, LookupError, AttributeError, RecursionError):
+    except ValueError, TypeError, LookupError, AttributeError, RecursionError:
         # The event was sent, so this must not read as a failure that changed nothing.
         raise LostInFlight("unavailable", f"The answer from {event.app.name} could not be read.") from None
 

@@ -14,7 +14,7 @@ _PATIENCE = 0.5
 
 
 class Link(asyncio.Protocol):
-    def __init__(self, changed: Callable[["Link"], None]) -> None:
+    def __init__(self, changed: Callable[[Link], None]) -> None:
         """`changed` is called when the link opens, is greeted, stops being busy or closes."""
         self.version: str | None = None
         self.closed = False

@@ -29,7 +29,7 @@ from tests.support.wire import answer_of, open_session
 HERE = Path(__file__).parent
 INSTALLED = ROOT / "build" / "peers"
 OURS = "mac-gateway"
-PEERS = {"supergateway": "4.0.0", "mcp-proxy": "6.11.8", "fastmcp": "4.2.12"}
+PEERS = {"supergateway": "4.5.0", "mcp-proxy": "6.11.8", "fastmcp": "4.2.12"}
 CALL = {"name": "apple_volume", "arguments": {"action": "get"}}
 GRANT = Grant(frozenset({Tier.OBSERVE, Tier.CONTROL}), calls_per_minute=10**9)
 
