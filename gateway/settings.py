@@ -13,6 +13,7 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, SettingsConfigDict
 
+from gateway.disk import is_there
 from gateway.errors import OwnerError, suggest
 from gateway.home import state_folder
 
@@ -112,7 +113,7 @@ def load_settings(home: Path | None = None, **flags: object) -> Settings:
     _check_variables()
     config = home / "config.toml"
     layers: dict[str, Mapping[str, Any]] = {
-        str(config): _read(config, tomllib.loads) if config.exists() else {},
+        str(config): _read(config, tomllib.loads) if _is_named(config) else {},
         "the environment": EnvSettingsSource(Settings)() | {"home": home},
         "the command line": {name: value for name, value in flags.items() if value is not None},
     }
@@ -147,6 +148,14 @@ def _validate(layers: Mapping[str, Mapping[str, Any]]) -> Settings:
         return Settings(**merged)
     except ValidationError as error:
         raise OwnerError(_explain(error, layers, Settings)) from None
+
+
+def _is_named(config: Path) -> bool:
+    """Also where it is a link that leads nowhere, since the defaults would drop the owner's restrictions."""
+    try:
+        return is_there(config, follow_symlinks=False)
+    except OSError as error:
+        raise OwnerError(f"{config} cannot be read: {error}") from None
 
 
 def _read(path: Path, parse: Callable[[str], Any]) -> dict[str, Any]:

@@ -95,3 +95,10 @@ def test_a_mistake_stops_start_up_and_is_named(load, given, words):
     with pytest.raises(OwnerError) as raised:
         load(**given)
     assert words in str(raised.value)
+
+
+@pytest.mark.parametrize("target", ["moved/config.toml", "config.toml"], ids=["to nowhere", "to itself"])
+def test_a_linked_config_that_cannot_be_reached_is_an_error_and_not_the_defaults(tmp_path, target):
+    (tmp_path / "config.toml").symlink_to(target)
+    with pytest.raises(OwnerError, match=r"config\.toml cannot be read"):
+        load_settings(tmp_path)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import tomlkit
 
+from gateway.disk import is_there
 from gateway.errors import OwnerError
 from gateway.home import state_folder
 from gateway.install import launchd
@@ -38,7 +39,7 @@ def service_settings() -> Settings:
 
 def set_public_url(steps: Steps, home: Path, url: str | None) -> None:
     path = home / "config.toml"
-    text = path.read_bytes().decode("utf-8-sig") if path.exists() else ""
+    text = path.read_bytes().decode("utf-8-sig") if is_there(path) else ""
     document = tomlkit.parse(text)
     if url is None:
         document.pop("public_url", None)

@@ -7,6 +7,7 @@ import re
 import shutil
 from pathlib import Path
 
+from gateway.disk import is_there
 from gateway.install.steps import Steps, files_in, remove, replace
 from gateway.workers.hammerspoon.spoon import SPOON, init_lines
 
@@ -18,7 +19,7 @@ _PREAMBLE = re.compile(rb"(\xef\xbb\xbf)?(#.*\n)?")
 
 def init_file() -> Path:
     preferences = Path.home() / "Library/Preferences/org.hammerspoon.Hammerspoon.plist"
-    chosen = plistlib.loads(preferences.read_bytes()).get("MJConfigFile") if preferences.exists() else None
+    chosen = plistlib.loads(preferences.read_bytes()).get("MJConfigFile") if is_there(preferences) else None
     return Path(chosen or "~/.hammerspoon/init.lua").expanduser()
 
 
@@ -62,7 +63,7 @@ def uninstall(steps: Steps) -> None:
 
 
 def _source() -> bytes:
-    return init_file().read_bytes() if init_file().exists() else b""
+    return init_file().read_bytes() if is_there(init_file()) else b""
 
 
 def _loads_the_spoon(source: bytes) -> bool:
@@ -73,7 +74,7 @@ def _loads_the_spoon(source: bytes) -> bool:
 def _edit(steps: Steps, edited: bytes, change: str, otherwise: str) -> bool:
     path = init_file()
     names = (path.with_name(f"{path.name}.backup-{number}") for number in itertools.count(1))
-    backup = next(name for name in names if not os.path.lexists(name)) if path.exists() else None
+    backup = next(name for name in names if not os.path.lexists(name)) if is_there(path) else None
     if steps.take(f"{change} {path}" + (f", keeping a copy as {backup.name}" if backup else "")):
         try:
             if backup:

@@ -9,6 +9,7 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
+from gateway.disk import is_there
 from gateway.errors import OwnerError
 from gateway.install.steps import DEPLOY, Steps, run, wait_for
 
@@ -31,7 +32,7 @@ class Job:
         return f"gui/{os.getuid()}/{self.label}"
 
     def installed(self) -> dict[str, Any]:
-        return plistlib.loads(self.file.read_bytes()) if self.file.exists() else {}
+        return plistlib.loads(self.file.read_bytes()) if is_there(self.file) else {}
 
     def loaded(self) -> bool:
         return self._status() is not None

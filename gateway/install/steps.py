@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from gateway.disk import is_there
 from gateway.errors import OwnerError
 from gateway.text import for_terminal
 
@@ -51,7 +52,7 @@ def replace(path: Path, content: bytes) -> None:
     with tempfile.TemporaryDirectory(dir=target.parent, prefix=".mac-gateway-") as folder:
         draft = Path(folder, target.name)
         draft.write_bytes(content)
-        draft.chmod(target.stat().st_mode if target.exists() else 0o600)
+        draft.chmod(target.stat().st_mode if is_there(target) else 0o600)
         draft.replace(target)
 
 

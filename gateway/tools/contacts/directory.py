@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from gateway.disk import is_there
 from gateway.errors import CallError
 from gateway.tools.call import Call
 from gateway.tools.contacts.handles import bare, bucket, same
@@ -101,7 +102,7 @@ def _stores(folder: Path) -> tuple[list[Path], object]:
     places = [folder]
     if folder / "Sources" in folder.iterdir():
         places += sorted((folder / "Sources").iterdir())
-    stores = [place / STORE for place in places if (place / STORE).exists()]
+    stores = [place / STORE for place in places if is_there(place / STORE)]
     version = []
     for path in (store.with_name(STORE + suffix) for store in stores for suffix in ("", "-wal")):
         with suppress(FileNotFoundError):

@@ -9,6 +9,7 @@ from pathlib import Path
 from stat import S_ISDIR, S_ISLNK, S_ISREG
 from urllib.parse import unquote
 
+from gateway.disk import is_there
 from gateway.errors import CallError
 from gateway.settings import Settings
 from gateway.tools.paths.items import Destination, Item, taken
@@ -273,5 +274,5 @@ def _refuse_alias(item: Item) -> None:
     if not S_ISREG(item.stat.st_mode):
         return
     fork = item.path / "..namedfork" / "rsrc"
-    if _head(item) == _ALIAS or (not item.stat.st_size and fork.exists() and fork.stat().st_size):
+    if _head(item) == _ALIAS or (not item.stat.st_size and is_there(fork) and fork.stat().st_size):
         raise CallError("not_allowed", "That is a Finder alias.", "Name the item that it points to.")

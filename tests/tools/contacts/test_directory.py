@@ -82,3 +82,13 @@ def test_without_access_handles_stay_bare_and_looking_up_a_name_says_why(agent, 
     assert known.name_for("+12025550101") is None
     with pytest.raises(CallError, match="Full Disk Access"):
         known.handles_for("Sample Friend")
+
+
+def test_an_accounts_store_that_cannot_be_reached_is_not_taken_for_an_empty_one(agent, world):
+    looping = world.home / TOP_STORE.parent / "Sources" / "looping"
+    looping.symlink_to(looping.name)
+    try:
+        with pytest.raises(CallError, match="symbolic links"):
+            load(agent("read")).handles_for("Sample Friend")
+    finally:
+        looping.unlink()
