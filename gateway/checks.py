@@ -4,16 +4,16 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
+
+lazy import httpx2
 
 from gateway import clock
+from gateway.disk import is_there
 from gateway.errors import CallError
 from gateway.settings import Settings
 from gateway.store import Store
 from gateway.workers.mac import Mac
-
-if TYPE_CHECKING:
-    import httpx2
 
 State = Literal["ok", "warning", "fault", "unknown"]
 
@@ -69,8 +69,6 @@ async def tunnel(subject: Subject) -> list[Check]:
     if url is None:
         fix = f"Run `mac-gateway tunnel tailscale`, or point a tunnel at 127.0.0.1:{port} and set `public_url` to it."
         return [Check(name, "warning", "None is set, so only this Mac can reach the gateway.", fix)]
-    import httpx2
-
     restart = f"Start the tunnel, check that it forwards to 127.0.0.1:{port}, and that `public_url` is its address."
     try:
         async with asyncio.timeout(SECONDS), await asyncio.to_thread(httpx2.AsyncClient) as client:
@@ -128,7 +126,7 @@ async def _full_disk_access(mac: Mac) -> Check:
 
 def _lists_guarded_folders(home: Path) -> bool:
     """Whether there were any to list. macOS refuses these without asking."""
-    folders = [folder for app in ("Mail", "Messages", "Safari") if (folder := home / "Library" / app).is_dir()]
+    folders = [folder for app in ("Mail", "Messages", "Safari") if is_there(folder := home / "Library" / app)]
     for folder in folders:
         next(folder.iterdir(), None)
     return bool(folders)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 from gateway.agents import Grant, Place, Tier
@@ -25,10 +25,17 @@ class _Offer:
 
 @dataclass(frozen=True, eq=False)
 class Listing:
-    """In MCP's own form."""
+    """In MCP's own form, and written out only when it is asked for, since that takes each action's schema."""
 
-    tools: list[dict[str, Any]]
-    resources: list[dict[str, Any]]
+    _offers: list[tuple[Tool, list[_Offer]]]
+
+    @cached_property
+    def tools(self) -> list[dict[str, Any]]:
+        return [_tool(tool, offers) for tool, offers in self._offers]
+
+    @cached_property
+    def resources(self) -> list[dict[str, Any]]:
+        return [_resource(offer.action) for _, offers in self._offers for offer in offers if offer.action.resource]
 
 
 class Listings:
@@ -43,12 +50,11 @@ class Listings:
     def _build(
         self, tiers: frozenset[Tier], names: frozenset[str] | None, places: tuple[tuple[Place, frozenset[str]], ...]
     ) -> Listing:
-        grant, listing = Grant(tiers, names, places=dict(places)), Listing([], [])
+        grant, offered = Grant(tiers, names, places=dict(places)), []
         for tool in self._tools.values():
             if offers := [offer for action in tool.actions.values() if (offer := self._offer(grant, action))]:
-                listing.tools.append(_tool(tool, offers))
-                listing.resources.extend(_resource(offer.action) for offer in offers if offer.action.resource)
-        return listing
+                offered.append((tool, offers))
+        return Listing(offered)
 
     def _offer(self, grant: Grant, action: Action) -> _Offer | None:
         if not action.supported:

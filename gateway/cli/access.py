@@ -1,6 +1,9 @@
 """`open`, `pause` and `resume`."""
 
 import sys
+lazy import webbrowser
+
+lazy import segno
 
 from gateway.cli.common import Commands, Options, command, open_store
 from gateway.errors import OwnerError
@@ -32,15 +35,11 @@ def open_console(options: Options) -> None:
         link = store.sign_in.new_link(public if options.public else local)
     print(f"This link signs you in. It works once, within two minutes:\n\n  {link}\n", flush=True)
     if options.public:
-        import segno
-
         segno.make(link, error="L").terminal(compact=True, border=2)
         print("\nScan this with your phone, then choose “Add a passkey”.")
     elif public != local:
         print("For a QR code that signs in a phone at the public address: mac-gateway open --public")
     if not (options.no_browser or options.public) and sys.stdout.isatty():
-        import webbrowser
-
         webbrowser.open(link)
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from gateway.cli.common import Commands, Options, command, one_line, open_store
 from gateway.errors import OwnerError
 from gateway.home import state_folder
+lazy from gateway.store.backup import back_up
 
 
 def add_commands(commands: Commands) -> None:
@@ -13,8 +14,6 @@ def add_commands(commands: Commands) -> None:
 
 def backup(options: Options) -> None:
     """Copy the database to a new file, even while the gateway runs."""
-    from gateway.store.backup import back_up
-
     if not (state_folder() / "gateway.db").exists():
         raise OwnerError(f"There is nothing to back up in {state_folder()}.")
     path = options.file.expanduser().absolute()

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from gateway.cli.common import Commands, Options, command, open_store
 from gateway.errors import OwnerError, suggest
 from gateway.home import server_is_running, state_folder
+lazy from gateway.settings import load_settings
 
 
 def _servers(name: str, **server: object) -> str:
@@ -95,6 +96,4 @@ def _url() -> str:
         with open_store() as store:
             if url := store.state.get("url"):
                 return url
-    from gateway.settings import load_settings
-
     return load_settings().url

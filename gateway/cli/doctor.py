@@ -7,6 +7,9 @@ from pathlib import Path
 from gateway.cli.common import Commands, Options, command, one_line, open_store, print_json, whole
 from gateway.errors import OwnerError
 from gateway.home import server_is_running, state_folder
+lazy from gateway.diagnosis import selftest as work
+lazy from gateway.diagnosis.doctor import examine
+lazy from gateway.install.steps import agrees, naming_file_errors
 
 _CONSENT = "Also make and remove a scratch note, reminder, event, contact and folder?"
 
@@ -23,9 +26,6 @@ def add_commands(commands: Commands) -> None:
 
 def doctor(options: Options) -> int:
     """Check the service, its permissions and its tunnel, and give each fault its fix."""
-    from gateway.diagnosis.doctor import examine
-    from gateway.install.steps import naming_file_errors
-
     with naming_file_errors():
         groups = examine(state_folder(), options.silence)
     checks = [{"group": group, **asdict(check)} for group, found in groups.items() for check in found]
@@ -45,9 +45,6 @@ def doctor(options: Options) -> int:
 
 def selftest(options: Options) -> int:
     """Check the gateway against this Mac's apps, and write a report that holds no personal data."""
-    from gateway.diagnosis import selftest as work
-    from gateway.install.steps import agrees, naming_file_errors
-
     if not server_is_running(state_folder()):
         raise OwnerError(f"No gateway is running on {state_folder()}. Run `mac-gateway setup`, or start the demo.")
     path = options.report or state_folder() / "selftest.md"

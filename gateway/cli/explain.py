@@ -2,11 +2,18 @@
 
 import json
 from typing import Any
+lazy import asyncio
 
 from gateway.cli.common import Commands, Options, command, one_line, open_store, print_json
 from gateway.errors import OwnerError
 from gateway.home import server_is_running, state_folder
 from gateway.store import Store
+lazy from gateway.calls.for_owner import ForOwner
+lazy from gateway.calls.path import Calls
+lazy from gateway.settings import load_settings
+lazy from gateway.store.changes import Changes
+lazy from gateway.tools.registry import declared_tools
+lazy from gateway.workers.mac import this_mac
 
 _VERDICTS = {
     "run": "It would run at once",
@@ -60,15 +67,6 @@ def _arguments(words: list[str]) -> dict[str, Any]:
 
 
 def _offline(store: Store, question: dict[str, Any]) -> Any:
-    import asyncio
-
-    from gateway.calls.for_owner import ForOwner
-    from gateway.calls.path import Calls
-    from gateway.settings import load_settings
-    from gateway.store.changes import Changes
-    from gateway.tools.registry import declared_tools
-    from gateway.workers.mac import this_mac
-
     settings = load_settings()
     calls = Calls(declared_tools(), store, Changes(store.db), this_mac(settings.home), settings)
     return asyncio.run(ForOwner(calls, store).explain(**question, resolve=False))

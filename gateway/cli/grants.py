@@ -9,6 +9,7 @@ from gateway.agents import PLACES, SCOPES, Grant, parse_scopes, with_places
 from gateway.cli.common import Options, one_line, open_store, whole
 from gateway.home import server_is_running, state_folder
 from gateway.spans import parse_expiry
+lazy from gateway.tools.registry import parse_tools
 
 
 def add_grant_options(parser: argparse.ArgumentParser, *, required: bool) -> None:
@@ -31,8 +32,6 @@ def grant_from(options: Options, before: Grant | None = None) -> Grant:
     if options.scope:
         grant = replace(grant, tiers=parse_scopes(options.scope))
     if options.tool:
-        from gateway.tools.registry import parse_tools
-
         grant = replace(grant, tools=parse_tools(options.tool))
     if options.expires is not None:
         grant = replace(grant, expires_at=parse_expiry(options.expires))

@@ -5,6 +5,7 @@ from typing import get_args
 from gateway import clock
 from gateway.cli.common import Commands, Options, command, group, one_line, open_store, print_json, print_table
 from gateway.rules import KINDS, Kind, describe
+lazy from gateway.calls.standing import add_standing_rule
 
 
 def add_commands(commands: Commands) -> None:
@@ -43,8 +44,6 @@ def list_rules(options: Options) -> None:
 
 def add(options: Options) -> None:
     """Write a standing rule. It covers only calls whose recipients, folders, hosts, shortcuts and apps it names."""
-    from gateway.calls.standing import add_standing_rule
-
     with open_store() as store:
         typed = {kind: getattr(options, kind) for kind in get_args(Kind)}
         rule = add_standing_rule(store, store.agents.named(options.agent), options.action, typed, options.expires)

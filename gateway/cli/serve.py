@@ -4,6 +4,9 @@ import gc
 from pathlib import Path
 
 from gateway.cli.common import Commands, Options, command
+lazy from gateway.cli.demo import run_demo
+lazy from gateway.cli.running import run_real
+lazy from gateway.libraries import load_sparingly
 
 
 def add_commands(commands: Commands) -> None:
@@ -17,13 +20,11 @@ def add_commands(commands: Commands) -> None:
 def serve(options: Options) -> None:
     """Run the gateway, on loopback only."""
     gc.disable()  # Start-up makes little garbage, and `run` turns it back on.
-    from gateway.cli.running import run_real
-
+    load_sparingly()
     run_real(options)
 
 
 def demo(options: Options) -> None:
     """Run the gateway against a simulated Mac."""
-    from gateway.cli.demo import run_demo
-
+    load_sparingly()
     run_demo(options)

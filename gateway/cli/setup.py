@@ -4,6 +4,8 @@ from argparse import BooleanOptionalAction
 
 from gateway.cli.common import Commands, Options, command
 from gateway.errors import OwnerError
+lazy from gateway.install.setup import change_tunnel, set_up, uninstall
+lazy from gateway.install.steps import Steps, naming_file_errors
 
 _VENDORS = ["tailscale", "cloudflare", "ngrok"]
 
@@ -21,9 +23,6 @@ def add_commands(commands: Commands) -> None:
 
 def setup(options: Options) -> None:
     """Install the gateway as a service, and walk through permissions, tunnel and passkey. Safe to run again."""
-    from gateway.install.setup import set_up, uninstall
-    from gateway.install.steps import Steps, naming_file_errors
-
     if options.uninstall and (options.tunnel or options.hostname or options.keep_awake is not None):
         raise OwnerError("--uninstall goes with no other option but --dry-run.")
     if options.hostname and not options.tunnel:
@@ -37,8 +36,5 @@ def setup(options: Options) -> None:
 
 def tunnel(options: Options) -> None:
     """Give the gateway a lasting public address, and keep its tunnel running."""
-    from gateway.install.setup import change_tunnel
-    from gateway.install.steps import Steps, naming_file_errors
-
     with naming_file_errors():
         change_tunnel(Steps(options.dry_run), options.vendor, options.hostname)

@@ -12,6 +12,7 @@ from urllib.parse import urlsplit
 import orjson
 from starlette.datastructures import FormData
 from starlette.exceptions import HTTPException
+lazy import webauthn
 
 from gateway import clock
 from gateway.store.passkeys import Passkey, Passkeys
@@ -58,7 +59,7 @@ class Presence:
         if passkey is None or passkey.host != urlsplit(origin).hostname:
             raise _refusal("it is not enrolled here")
 
-        def check(webauthn: Any) -> int:
+        def check() -> int:
             verified = webauthn.verify_authentication_response(
                 **_expected(signature, challenge, origin),
                 credential_public_key=passkey.public_key,
@@ -74,7 +75,7 @@ class Presence:
         """The new passkey in a browser's answer to a challenge for `subject`."""
         _, challenge, origin = self._claims(credential, subject, [session.origin])
         expected = _expected(credential, challenge, origin)
-        made = await self._spend(challenge, lambda webauthn: webauthn.verify_registration_response(**expected))
+        made = await self._spend(challenge, lambda: webauthn.verify_registration_response(**expected))
         return Passkey(
             encode(made.credential_id), session.host, name, made.credential_public_key, made.sign_count, clock.now()
         )
@@ -101,12 +102,10 @@ class Presence:
         if _is_late(challenge) or challenge in self._spent:
             raise _refusal("its signature has been used or has expired")
 
-    async def _spend[T](self, challenge: bytes, check: Callable[[Any], T]) -> T:
+    async def _spend[T](self, challenge: bytes, check: Callable[[], T]) -> T:
         def work() -> T:
-            import webauthn
-
             try:
-                return check(webauthn)
+                return check()
             except (webauthn.helpers.exceptions.WebAuthnException, ValueError, KeyError, TypeError) as error:
                 raise _refusal(str(error).rstrip(".")) from None
 
@@ -117,7 +116,7 @@ class Presence:
         return result
 
 
-def _expected(answer: str, challenge: bytes, origin: str) -> dict[str, object]:
+def _expected(answer: str, challenge: bytes, origin: str) -> dict[str, Any]:
     return {
         "credential": answer,
         "expected_challenge": challenge,

@@ -3,9 +3,14 @@
 import asyncio
 import re
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING
+from importlib import import_module
 
 import orjson
+lazy import http_ece
+lazy import httpx2
+lazy from cryptography.hazmat.primitives.asymmetric import ec
+lazy from joserfc import jwt
+lazy from joserfc.jwk import ECKey
 
 from gateway import clock
 from gateway.console.presence import decode, encode
@@ -13,10 +18,6 @@ from gateway.errors import OwnerError
 from gateway.settings import Settings
 from gateway.store import Store
 from gateway.store.subscriptions import Subscription
-
-if TYPE_CHECKING:
-    import httpx2
-    from joserfc.jwk import ECKey
 
 SECONDS = 10
 _ENDPOINT = re.compile(
@@ -40,8 +41,6 @@ class Push:
         return encode(b"\x04" + decode(str(numbers["x"])) + decode(str(numbers["y"])))
 
     def subscribe(self, endpoint: str, p256dh: str, auth: str, origin: str, name: str) -> None:
-        from cryptography.hazmat.primitives.asymmetric import ec
-
         if not _ENDPOINT.fullmatch(endpoint):
             raise OwnerError("That address is not the push service of Apple, Google, Microsoft or Mozilla.")
         try:
@@ -63,14 +62,10 @@ class Push:
                 )
 
     def _client(self) -> httpx2.AsyncClient:
-        import httpx2
-        import joserfc.jwk  # noqa: F401 (imported here, off the event loop)
-
+        import_module("joserfc.jwk")  # Here, off the event loop.
         return httpx2.AsyncClient(transport=self.transport, timeout=SECONDS)
 
     def _key(self) -> ECKey:
-        from joserfc.jwk import ECKey
-
         if (kept := self._store.state.get("push_key")) is None:
             kept = ECKey.generate_key("P-256").as_pem(private=True).decode()
             self._store.state.set("push_key", kept)
@@ -79,8 +74,6 @@ class Push:
     async def _deliver(
         self, client: httpx2.AsyncClient, key: ECKey, to: Subscription, message: Message, seconds: int
     ) -> None:
-        import httpx2
-
         token, body = await asyncio.to_thread(self._seal, key, to, message)
         headers = {
             "Authorization": f"vapid t={token}, k={self.public_key()}",
@@ -99,10 +92,6 @@ class Push:
         return self._store.subscriptions.note(to, None if status < 300 else f"Its push service answered {status}.")
 
     def _seal(self, key: ECKey, to: Subscription, message: Message) -> tuple[str, bytes]:
-        import http_ece
-        from cryptography.hazmat.primitives.asymmetric import ec
-        from joserfc import jwt
-
         claims = {"aud": "/".join(to.endpoint.split("/")[:3]), "exp": int(clock.now()) + 3600, "sub": self._contact}
         once = ec.generate_private_key(ec.SECP256R1())
         body = http_ece.encrypt(orjson.dumps(message), private_key=once, dh=to.public_key, auth_secret=to.auth)

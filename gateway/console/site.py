@@ -6,13 +6,14 @@ import re
 import sqlite3
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from starlette.convertors import IntegerConvertor, register_url_convertor
 from starlette.datastructures import FormData
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
+lazy import jinja2
 
 from gateway.calls.for_owner import ForOwner
 from gateway.calls.path import Calls
@@ -25,9 +26,7 @@ from gateway.store import Store
 from gateway.store.changes import Changes
 from gateway.store.sign_in import SESSION_SECONDS, Session
 from gateway.workers.mac import Mac
-
-if TYPE_CHECKING:
-    import jinja2
+lazy from gateway.console.templating import environment
 
 logger = logging.getLogger(__name__)
 
@@ -150,8 +149,6 @@ class Site:
 
     @cached_property
     def _templates(self) -> jinja2.Environment:
-        from gateway.console.templating import environment
-
         return environment()
 
 

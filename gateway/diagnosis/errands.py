@@ -9,6 +9,8 @@ from gateway.diagnosis.probe import Probes
 from gateway.diagnosis.uses import load_uses
 from gateway.errors import CallError
 from gateway.workers.applescript import application
+lazy from gateway.diagnosis.edge import walk
+lazy from gateway.diagnosis.trial import Trial
 
 
 class Diagnosis:
@@ -23,8 +25,6 @@ class Diagnosis:
         }
 
     async def _checks(self, groups: list[str], silence: float = 0) -> dict[str, list[Check]]:
-        from gateway.diagnosis.edge import walk
-
         every = GROUPS | {"Tunnel": lambda subject: walk(subject, self.probes, silence)}
         return dict(zip(groups, await asyncio.gather(*(every[name](self._subject) for name in groups)), strict=True))
 
@@ -40,6 +40,4 @@ class Diagnosis:
         return Check(app, "ok", "The gateway can control it.")
 
     async def _selftest(self, writes: bool, tools: list[str]) -> object:
-        from gateway.diagnosis.trial import Trial
-
         return await Trial(self._subject, self._calls).run(writes, tools)

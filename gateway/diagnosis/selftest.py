@@ -13,6 +13,7 @@ from gateway.diagnosis.uses import load_uses
 from gateway.store import Store
 from gateway.workers.applescript import App
 from gateway.workers.applescript.failures import Refusal, Unsupported
+lazy from gateway.workers.applescript.backend import RealApps
 
 SECONDS = 3600
 Findings = dict[str, list[Finding]]
@@ -24,8 +25,6 @@ def selftest(store: Store, writes: bool, tools: list[str]) -> Findings:
     if store.state.get("kind") == "demo" or sys.platform != "darwin":
         absent = "The apps' installed dictionaries are absent here. Only a real Mac has them."
         return {"Dictionaries": [Finding(app, "unchecked", absent) for app in load_uses()["apps"]], **tried}
-    from gateway.workers.applescript.backend import RealApps
-
     # Reading a dictionary needs no permission, so this need not be the service's process.
     return {"Dictionaries": dictionaries(RealApps().lacking), **tried}
 

@@ -1,7 +1,7 @@
 """The four grants. Authlib checks each request, and `_Grant` issues the tokens in one transaction."""
 
 import logging
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from authlib.oauth2.rfc6749 import InvalidGrantError, JsonResponse, OAuth2Request, grants
 from authlib.oauth2.rfc7636 import CodeChallenge
@@ -13,9 +13,7 @@ from gateway.oauth.clients import OAuthClient
 from gateway.oauth.discovery import AUTH_METHODS
 from gateway.store.connections import ACCESS_SECONDS, Connection
 from gateway.store.pairings import Pairing
-
-if TYPE_CHECKING:
-    from gateway.oauth.server import Server
+lazy from gateway.oauth.server import Server
 
 logger = logging.getLogger(__name__)
 

@@ -2,13 +2,12 @@
 
 import asyncio
 import math
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
 import httptools
 from uvicorn.protocols.http.httptools_impl import STATUS_LINE, HttpToolsProtocol
 
-if TYPE_CHECKING:
-    from gateway.protocol.crowd import Crowd
+lazy from gateway.protocol.crowd import Crowd
 
 MAX_HEAD = 32 * 1024
 STALL_SECONDS = 30

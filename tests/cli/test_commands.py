@@ -143,7 +143,7 @@ def test_serve_starts_without_workers_says_how_to_mend_them_and_never_loads_the_
     assert set(modes.values()) == {0o700, 0o600}, modes
     assert "init.lua" in printed
     assert "gateway.app" in printed
-    assert "gateway.simulator" not in printed
+    assert [name for name in ("gateway.simulator", "mcp.client", "authlib", "jinja2") if f"'{name}'" in printed] == []
     assert "real state" in run_command(tmp_path, "demo", "--port", "0", check=False).stderr
 
 

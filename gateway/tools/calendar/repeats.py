@@ -8,6 +8,8 @@ from datetime import date, datetime, timedelta
 from functools import cached_property
 from itertools import chain, islice, takewhile
 
+lazy from dateutil.rrule import rrulestr
+
 from gateway.tools.calendar.items import Item, Occurrence, zone_named
 
 _FREQUENCIES = {1: "DAILY", 2: "WEEKLY", 3: "MONTHLY", 4: "YEARLY"}
@@ -51,8 +53,6 @@ class Series:
                 yield found
 
     def _starts(self, low: datetime) -> Iterator[datetime]:
-        from dateutil.rrule import rrulestr
-
         item, first = self.item, self.item.first
         gregorian = (item.row["calendar_scale"] or "gregorian").lower() == "gregorian"
         if len(self._rules) != 1 or not gregorian or not (item.floats or zone_named(item.row["start_tz"])):

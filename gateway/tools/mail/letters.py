@@ -9,6 +9,8 @@ from email.utils import getaddresses
 from pathlib import Path
 from typing import Any, cast
 
+lazy import webencodings
+
 from gateway.errors import CallError
 from gateway.tools.call import Call
 from gateway.tools.codes import Mask
@@ -170,8 +172,6 @@ def _content(part: EmailMessage) -> bytes:
 
 
 def _text(part: EmailMessage, data: bytes, effort: Effort) -> tuple[str, bool]:
-    import webencodings
-
     # As browsers read the labels: mail that says Latin-1 or GB2312 is written in their larger successors.
     text: str = webencodings.decode(data[:_MAX_MARKUP], webencodings.lookup(part.get_content_charset("")) or "utf-8")[0]
     text, hidden = from_html(text, effort) if part.get_content_subtype() == "html" else (visible(text).strip(), False)

@@ -3,11 +3,12 @@
 import re
 import time
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import quote
 
-if TYPE_CHECKING:
-    from selectolax.lexbor import LexborHTMLParser, LexborNode
+lazy import tinycss2
+lazy from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
+lazy from tinycss2 import color4, parse_component_value_list
 
 # Parsing holds the interpreter, and takes quadratic time on deep nesting.
 MAX_TAGS = 20_000
@@ -59,8 +60,6 @@ def visible(text: str) -> str:
 
 def from_html(html: str, effort: Effort) -> tuple[str, bool]:
     """The text, with each link's address after it, and whether any hidden text was left out."""
-    from selectolax.lexbor import LexborHTMLParser
-
     *kept, last = html.split("<", MAX_TAGS)
     tree = LexborHTMLParser("<".join(kept) if "<" in last else html)
     rules, pieces, concealed = _rules(tree, effort), [], False
@@ -97,16 +96,12 @@ def _edges(node: LexborNode, look: _Look) -> tuple[str, str]:
 
 
 def _declarations(css: Any) -> list[Any]:
-    import tinycss2
-
     found = tinycss2.parse_blocks_contents(css, skip_comments=True, skip_whitespace=True)
     return [each for each in found if each.type == "declaration" and _RELEVANT.search(each.lower_name)]
 
 
 def _rules(tree: LexborHTMLParser, effort: Effort) -> dict[int, list[Any]]:
     """Each element's declarations from style sheets, in their order. Rules for particular screens are passed over."""
-    import tinycss2
-
     rules: list[Any] = []
     for rule in tinycss2.parse_stylesheet("\n".join(sheet.text() for sheet in tree.css("style"))[:200_000]):
         general = rule.type == "at-rule" and re.fullmatch(
@@ -124,7 +119,6 @@ def _rules(tree: LexborHTMLParser, effort: Effort) -> dict[int, list[Any]]:
 
 def _selected(tree: LexborHTMLParser, selector: str, effort: Effort) -> set[int]:
     """One descendant step at a time, and without functions or `~`, on all of which lexbor can take very long."""
-    from selectolax.lexbor import SelectolaxError
 
     def inside(node: LexborNode | None, outer: set[int]) -> bool:
         effort.check()
@@ -145,8 +139,6 @@ def _selected(tree: LexborHTMLParser, selector: str, effort: Effort) -> set[int]
 
 
 def _restyled(look: _Look, node: LexborNode, rules: list[Any]) -> _Look:
-    import tinycss2
-
     given = node.attributes
     if look.gone or "hidden" in given:
         return replace(look, gone=True)
@@ -180,8 +172,6 @@ def _length(value: str, em: float) -> float | None:
 
 
 def _colour(value: str) -> _Colour | None:
-    from tinycss2 import color4, parse_component_value_list
-
     for token in parse_component_value_list(re.sub("^(?=[0-9a-fA-F]{6}$)", "#", value)):
         if isinstance(colour := color4.parse_color(token), color4.Color) and colour.space in ("srgb", "hsl", "hwb"):
             return (*(part or 0 for part in colour.to("srgb").coordinates), colour.alpha)

@@ -2,6 +2,8 @@
 
 import sqlite3
 
+lazy from typedstream.stream import InvalidTypedStreamError, TypedStreamReader
+
 _START = "instr(m.attributedBody, x'84012b') + 3"
 # The length takes 1, 3 or 5 bytes, and can hold a NUL, at which SQLite's text would end.
 _SKIP = f"CASE substr(m.attributedBody, {_START}, 1) WHEN x'81' THEN 3 WHEN x'82' THEN 5 ELSE 1 END"
@@ -15,8 +17,6 @@ def text_of(row: sqlite3.Row) -> str | None:
     """None if the archive is damaged. U+FFFC marks where an attachment is."""
     if row["text"] or not row["attributedBody"]:
         return str(row["text"] or "")
-    from typedstream.stream import InvalidTypedStreamError, TypedStreamReader
-
     try:
         events = TypedStreamReader.from_data(row["attributedBody"])
         return next((each.decode(errors="replace") for each in events if isinstance(each, bytes)), None)

@@ -3,6 +3,7 @@
 import errno
 import os
 import sys
+lazy import ctypes
 
 _RENAME_EXCL, _RENAME_NOREPLACE = 4, 1
 _COPYFILE_XATTR = 4
@@ -21,8 +22,6 @@ def copy_attributes(source: int, copy: int) -> None:
 
 
 def _call(function: str, *arguments: int | bytes | None) -> None:
-    import ctypes
-
     if getattr(ctypes.CDLL(None, use_errno=True), function)(*arguments):
         number = ctypes.get_errno() or errno.EIO
         raise OSError(number, os.strerror(number))

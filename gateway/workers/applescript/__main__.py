@@ -4,12 +4,11 @@ from functools import cache
 
 from gateway.workers.applescript import osascript
 from gateway.workers.applescript.serving import Backend, serve
+lazy from gateway.workers.applescript.backend import RealApps
 
 
 @cache
 def _backend() -> Backend:
-    from gateway.workers.applescript.backend import RealApps
-
     return RealApps()
 
 
