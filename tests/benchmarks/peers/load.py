@@ -3,6 +3,7 @@
 import itertools
 import json
 import subprocess
+import time
 from pathlib import Path
 
 from tests.benchmarks.peers.servers import CALL
@@ -37,4 +38,5 @@ def hammer(server, era, what, connections, seconds):
     assert not failed, f"{server.name} gave {failed} wrong replies out of {requests} ({era} {method})"
     # A request that wrk abandoned may still be in the server, and must not slow the next one measured.
     server.call()
+    time.sleep(0.3)
     return requests / microseconds * 1e6, p99 / 1000
