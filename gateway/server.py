@@ -23,6 +23,8 @@ Kind = Literal["real", "demo"]
 DATABASE_WAIT = 0.5
 """Seconds. Every call waits with the event loop, and a command's write takes a few milliseconds."""
 DRAIN_SECONDS = 30
+ACCEPTS_PER_TURN = 8
+"""uvloop accepts one connection for each descriptor and turn of the loop, so in a flood everyone's would queue."""
 
 
 class Server(uvicorn.Server):
@@ -47,7 +49,7 @@ class Server(uvicorn.Server):
     async def until_stopped(self) -> None:
         sweeping = asyncio.create_task(self._crowd.watch())
         try:
-            await self.serve([self._listener])
+            await self.serve([self._listener, *(self._listener.dup() for _ in range(ACCEPTS_PER_TURN - 1))])
         finally:
             sweeping.cancel()
 

@@ -158,6 +158,19 @@ def test_whoever_holds_the_most_connections_gives_way(own, connect, hog):
     assert len(served(own)) <= 40
 
 
+def test_a_queue_of_new_connections_does_not_take_a_turn_of_the_loop_each(own, connect):
+    async def turns_to_accept():
+        for _ in range(32):
+            connect()
+        turns = 0
+        while len(own._server.server_state.connections) < 32:
+            await asyncio.sleep(0)
+            turns += 1
+        return turns
+
+    assert own.on_loop(turns_to_accept) < 16
+
+
 def test_the_bodies_of_open_requests_count_as_held(own, connect, monkeypatch):
     monkeypatch.setattr(crowd, "MAX_HELD", 250_000)
     body, headers = modern("subscriptions/listen", {"notifications": {"toolsListChanged": True}})
