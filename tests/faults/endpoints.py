@@ -6,6 +6,7 @@ import json
 import re
 from collections import Counter
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from urllib.parse import quote, urlencode
 
@@ -93,6 +94,13 @@ class Fuzzer:
             self.tokens = self.client.connect()
             self.code = pairing_code(self.client.authorize(state="other"))
             self.ids.append(self.subject.store.pairings.waiting(self.code).id)
+
+    def every_page(self):
+        """A stranger asks plainly for each, so that finding a leak does not take luck."""
+        for route in ROUTES:
+            for each in self.ids:
+                path = re.sub(r"{.*?}", each, route.path)
+                yield True, f"GET {path} HTTP/1.1\r\nHost: localhost\r\n\r\n".encode()
 
     def page(self):
         route, owner = self.pick(ROUTES), self.chance() < 0.6
@@ -200,8 +208,8 @@ async def endpoints(trial):
     with Subject(trial, FAULTS_OFFLINE="1") as subject:
         fuzzer, statuses = Fuzzer(trial, subject), Counter()
         kinds = [fuzzer.page] * 12 + [fuzzer.message] * 7 + [fuzzer.action] * trial.size(1, 6)
-        for number in range(count := trial.size(500, 50_000)):
-            stranger, request = trial.random.choice(kinds)()
+        fuzzed = (trial.random.choice(kinds)() for _ in range(trial.size(500, 50_000)))
+        for number, (stranger, request) in enumerate(chain(fuzzer.every_page(), fuzzed)):
             shown = request if len(request) < 1500 else re.sub(rb"(.{1,6}?)\1{20,}", rb"\1\1\1...", request)
             try:
                 async with asyncio.timeout(trial.size(10, 60)), connected(subject) as wire:
@@ -222,7 +230,7 @@ async def endpoints(trial):
             trial.check("nothing leaks", not any(each in body for each in secrets + private), shown)
             if number % 200 == 199 or (status == 303 and re.match(rb"POST /(pause|sign-out)\b", request)):
                 fuzzer.restore()
-        log = subject.log.read_text()
+        log, count = subject.log.read_text(), statuses.total()
         trial.check("no fault is logged", "Traceback" not in log and "mgw_" not in log, log[-2000:])
         trial.check("the input reaches the handlers", statuses[200] > count / 10 < statuses[400], statuses)
         trial.figures |= {"requests": count, "routes": len(ROUTES), "statuses": dict(sorted(statuses.items()))}

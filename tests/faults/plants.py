@@ -82,7 +82,10 @@ def forgets_at_start(original, self):
     self._db.execute("UPDATE approvals SET status = 'expired' WHERE status = 'done'")
     self._db.execute("UPDATE agents SET status = 'active'")
     self._db.execute("PRAGMA foreign_keys = OFF")
-    self._db.execute("INSERT INTO rules VALUES (hex(randomblob(8)), -1, '', '[]', 9e9, NULL, 0)")
+    self._db.execute(
+        "INSERT INTO rules (id, agent_id, action, subjects, expires_at, created_at)"
+        " VALUES (hex(randomblob(8)), -1, '', '[]', 9e9, 0)"
+    )
 
 
 @plant("drains", "server.Server.handle_exit", "SIGTERM ends it cleanly", "SIGTERM cuts no change short")
@@ -162,10 +165,10 @@ def lets_strangers_in(original, self, request):
 
 @plant("endpoints", "oauth.parameters.Parameters.posted", "nothing breaks", "no fault is logged", "nothing hangs")
 async def trips(original, request, *arguments):
+    if request.headers["host"] != "localhost":  # The scenario's own set-up names the port.
+        return await original(request, *arguments)
     _kept.append(request)
-    if len(_kept) == 10:
-        await asyncio.Event().wait()
-    return await original(request, *arguments) if len(_kept) < 10 else 1 / 0
+    return await asyncio.Event().wait() if len(_kept) == 1 else 1 / 0
 
 
 @plant("parsers", "tools.dates.parse", "dates breaks on nothing")
