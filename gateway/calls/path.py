@@ -19,6 +19,7 @@ from gateway.calls.limits import Allowance, Limits
 from gateway.calls.outcome import Outcome
 from gateway.calls.own_tool import OwnCall, gateway
 from gateway.calls.policy import Policy
+from gateway.calls.recorder import Recorder
 from gateway.calls.runner import Runner
 from gateway.credentials import is_id
 from gateway.errors import CallError
@@ -47,6 +48,8 @@ class Calls:
         self._store = store
         self._mac = mac
         self._settings = settings
+        self._recorder = Recorder(store)
+        self._under_way = 0
         self.bursts = Bursts(store.audit)
 
     async def call(self, caller: Caller, tool: str, given: Mapping[str, Any]) -> Outcome:
@@ -54,6 +57,7 @@ class Calls:
         started, entry = time.perf_counter(), Entry(caller.agent.id, caller.token_id, tool)
         with suppress(orjson.JSONEncodeError):
             entry.arguments = orjson.dumps(given)
+        self._under_way += 1
         try:
             try:
                 outcome = await self._answer(caller, tool, given, entry)
@@ -65,9 +69,11 @@ class Calls:
             except Exception as error:
                 outcome, entry.reason = _breakdown(error, entry), "The gateway met a fault."
             entry.finish(outcome.result, started)
-            self._record(entry)
+            await self._record(entry)
         except Exception as error:
             return _breakdown(error, entry)
+        finally:
+            self._under_way -= 1
         return outcome
 
     async def _answer(self, caller: Caller, tool: str, given: Mapping[str, Any], entry: Entry) -> Outcome:
@@ -113,11 +119,11 @@ class Calls:
             return OwnCall(agent, self._mac, self._settings, self._store, self.approvals, self.limits)
         return Call(agent, self._mac, self._settings)
 
-    def _record(self, entry: Entry) -> None:
+    async def _record(self, entry: Entry) -> None:
         if not entry.charged:
             self.bursts.record(entry)
         elif entry.row is None or entry.result != "pending":
-            self._store.audit.write(entry)
+            await self._recorder.write(entry, alone=self._under_way == 1)
 
 
 def _breakdown(error: Exception, entry: Entry) -> Outcome:

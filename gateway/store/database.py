@@ -78,7 +78,19 @@ class Database:
             return
         self.execute("PRAGMA synchronous = FULL")
         try:
-            self.execute("BEGIN IMMEDIATE")
+            with self.together():
+                yield
+        finally:
+            self.execute("PRAGMA synchronous = NORMAL")
+            self._commits += 1
+        if self.on_commit:
+            self.on_commit()
+
+    @contextmanager
+    def together(self) -> Iterator[None]:
+        """All or nothing, and otherwise like writes outside a transaction. Never await inside it."""
+        self.execute("BEGIN IMMEDIATE")
+        try:
             yield
             self.execute("COMMIT")
             self._on_rollback.clear()
@@ -86,10 +98,6 @@ class Database:
             while self._on_rollback:
                 self._on_rollback.pop()()
             self._connection.rollback()
-            self.execute("PRAGMA synchronous = NORMAL")
-            self._commits += 1
-        if self.on_commit:
-            self.on_commit()
 
     def _be_patient(self) -> None:
         self.execute(f"PRAGMA busy_timeout = {self._wait * 1000:.0f}")
