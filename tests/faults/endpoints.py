@@ -6,7 +6,6 @@ import json
 import re
 from collections import Counter
 from contextlib import suppress
-from itertools import chain
 from pathlib import Path
 from urllib.parse import quote, urlencode
 
@@ -21,7 +20,7 @@ from tests.faults.rig import GONE, Subject, connected
 from tests.support.notes import ask_to_mail
 from tests.support.oauth import CALLBACK, DEVICE_GRANT, OAuthClient, pairing_code
 from tests.support.owner import signed_in
-from tests.support.wire import STATUS, modern, open_session
+from tests.support.wire import STATUS, modern, open_session, raw_request
 
 PRIVATE = "Sample private name"
 ROUTES = [*(Route(path, lambda: None) for path in ("/healthz", "/healthz/{key}")), *oauth.routes(), *console.routes()]
@@ -95,12 +94,8 @@ class Fuzzer:
             self.code = pairing_code(self.client.authorize(state="other"))
             self.ids.append(self.subject.store.pairings.waiting(self.code).id)
 
-    def every_page(self):
-        """A stranger asks plainly for each, so that finding a leak does not take luck."""
-        for route in ROUTES:
-            for each in self.ids:
-                path = re.sub(r"{.*?}", each, route.path)
-                yield True, f"GET {path} HTTP/1.1\r\nHost: localhost\r\n\r\n".encode()
+    def every_path(self):
+        return dict.fromkeys(re.sub(r"{.*?}", each, route.path) for route in ROUTES for each in self.ids)
 
     def page(self):
         route, owner = self.pick(ROUTES), self.chance() < 0.6
@@ -204,33 +199,43 @@ class Fuzzer:
         return encoded(f"{method} {path} HTTP/1.1\r\n{head}\r\n") + body
 
 
+async def _examine(trial, fuzzer, stranger, request):
+    """Sends one request and checks its answer. Gives the status, or None if it hung."""
+    shown = request if len(request) < 1500 else re.sub(rb"(.{1,6}?)\1{20,}", rb"\1\1\1...", request)
+    try:
+        async with asyncio.timeout(trial.size(10, 60)), connected(fuzzer.subject) as wire:
+            if request.startswith(b"HEAD"):
+                wire.writer.write(request)
+                status, body = int((await wire.reader.readuntil())[9:12]), b""
+            else:
+                status, body = await wire.exchange(request)
+    except TimeoutError:
+        trial.check("nothing hangs", False, shown)
+        return None
+    except GONE:
+        status, body = 0, b""
+    trial.check("nothing breaks", status != 500 and b"met a fault" not in body, shown)
+    secrets = [fuzzer.victim.token.encode(), b"Traceback (most"]
+    private = [PRIVATE.encode(), str(fuzzer.subject.home).encode(), b"someone@example.com"] * stranger
+    trial.check("nothing leaks", not any(each in body for each in secrets + private), shown)
+    return status
+
+
 async def endpoints(trial):
     with Subject(trial, FAULTS_OFFLINE="1") as subject:
         fuzzer, statuses = Fuzzer(trial, subject), Counter()
+        # A stranger first asks plainly for each page, so that finding a leak does not take luck.
+        for path in fuzzer.every_path():
+            await _examine(trial, fuzzer, True, raw_request("", path=path))
         kinds = [fuzzer.page] * 12 + [fuzzer.message] * 7 + [fuzzer.action] * trial.size(1, 6)
-        fuzzed = (trial.random.choice(kinds)() for _ in range(trial.size(500, 50_000)))
-        for number, (stranger, request) in enumerate(chain(fuzzer.every_page(), fuzzed)):
-            shown = request if len(request) < 1500 else re.sub(rb"(.{1,6}?)\1{20,}", rb"\1\1\1...", request)
-            try:
-                async with asyncio.timeout(trial.size(10, 60)), connected(subject) as wire:
-                    if request.startswith(b"HEAD"):
-                        wire.writer.write(request)
-                        status, body = int((await wire.reader.readuntil())[9:12]), b""
-                    else:
-                        status, body = await wire.exchange(request)
-            except TimeoutError:
-                trial.check("nothing hangs", False, shown)
+        for number in range(count := trial.size(500, 50_000)):
+            stranger, request = trial.random.choice(kinds)()
+            if (status := await _examine(trial, fuzzer, stranger, request)) is None:
                 continue
-            except GONE:
-                status, body = 0, b""
             statuses[status] += 1
-            trial.check("nothing breaks", status != 500 and b"met a fault" not in body, shown)
-            secrets = [fuzzer.victim.token.encode(), b"Traceback (most"]
-            private = [PRIVATE.encode(), str(subject.home).encode(), b"someone@example.com"] * stranger
-            trial.check("nothing leaks", not any(each in body for each in secrets + private), shown)
             if number % 200 == 199 or (status == 303 and re.match(rb"POST /(pause|sign-out)\b", request)):
                 fuzzer.restore()
-        log, count = subject.log.read_text(), statuses.total()
+        log = subject.log.read_text()
         trial.check("no fault is logged", "Traceback" not in log and "mgw_" not in log, log[-2000:])
         trial.check("the input reaches the handlers", statuses[200] > count / 10 < statuses[400], statuses)
         trial.figures |= {"requests": count, "routes": len(ROUTES), "statuses": dict(sorted(statuses.items()))}
